@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := $(or $(shell command -v uv),.uv/bin/uv)
+
+.PHONY: install run test lint smoke-model
+
+install: | $(UV)
+	$(UV) sync --locked --all-extras --quiet
+
+.uv/bin/uv:
+	$(PYTHON) -m venv .uv
+	.uv/bin/pip install --quiet uv
+
+run: install
+	$(BIN)/replyqa start --demo
+
+test: install
+	$(BIN)/pytest -n auto -q
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
+
+# Runs whole turns against the endpoint in REPLYQA_LLM_BASE_URL, _API_KEY and _MODEL.
+smoke-model: install
+	$(BIN)/python -m benchmarks.smoke_model

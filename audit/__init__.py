@@ -1,0 +1,1 @@
+"""Judges what goes out. Internal, and independent of `replyqa` and `safety`."""

@@ -1,0 +1,1 @@
+"""ReplyQA. The names exported here are the public Python API."""

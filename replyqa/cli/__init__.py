@@ -1,0 +1,18 @@
+"""The `replyqa` command: Django's management commands, and a few that start without Django."""
+
+import os
+import sys
+from importlib import import_module
+
+# These need no database, so they skip Django's start-up and leave REPLYQA_HOME untouched.
+STANDALONE = {"verify": "replyqa.cli.verify"}
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "replyqa.settings")
+    if len(sys.argv) > 1 and sys.argv[1] in STANDALONE:
+        sys.exit(import_module(STANDALONE[sys.argv[1]]).main(sys.argv[2:]))
+
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line(["replyqa", *sys.argv[1:]])

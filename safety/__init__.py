@@ -1,0 +1,1 @@
+"""Judges what comes in. Internal, and independent of `replyqa` and `audit`."""

@@ -1,0 +1,1 @@
+from replyqa.settings import *  # noqa: F403
