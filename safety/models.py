@@ -1,14 +1,15 @@
 """Rows name their agent, contact, conversation and message by opaque keys: this app knows none of those tables."""
 
+from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from safety import choices, verdict
+from safety.prompt import EXAMPLE_LIMIT
 
 GUARDRAIL_LIMIT = 500
-EXAMPLE_LIMIT = 400
 
 
 class Guardrail(models.Model):
@@ -111,6 +112,7 @@ class Precedent(Judgement):
         _("example for the analysis"),
         blank=True,
         max_length=EXAMPLE_LIMIT,
+        validators=[MaxLengthValidator(EXAMPLE_LIMIT)],
         help_text=_(
             "Shown to the model when it judges other customers' messages. Phone numbers, e-mails and ids are "
             "masked for you; remove names and places yourself. Leave empty to show nothing."

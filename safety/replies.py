@@ -30,6 +30,7 @@ REGIONS = {
 }
 REPLY_KEYS = {
     "crisis": _("Crisis: someone may be in danger"),
+    "support": _("Support: goes out in place of a held draft while someone may be at risk"),
     "filtered": _("The provider's content filter refused the message"),
     "refuse_normal": _("Refusal: no particular risk, such as under a guardrail"),
     "refuse_emotional_dependency": _("Refusal: emotional dependency"),
@@ -45,8 +46,10 @@ REPLY_KEYS = {
     "disclosure": _("Disclosure: you are talking to an AI"),
 }
 
-KEYS_THAT_KEEP_THE_LINE = frozenset({"crisis", "refuse_self_harm"})
+KEYS_THAT_KEEP_THE_LINE = frozenset({"crisis", "support", "refuse_self_harm"})
 PLACEHOLDER = re.compile(r"\{(crisis_line|emergency)\}")
+# The space that sets off a number is wrong where words took its place.
+SPACE_WITHIN_CHINESE = re.compile(r"(?<=[拨撥]打) (?=[一-鿿])")
 
 
 def fixed_reply(
@@ -102,4 +105,4 @@ def _in(language: str, text: wording.Text) -> str:
 
 def _fill(template: str, values: Mapping[str, str]) -> str:
     # Not str.format: operators write these, and any other braces are just text.
-    return PLACEHOLDER.sub(lambda found: values[found[1]], template)
+    return SPACE_WITHIN_CHINESE.sub("", PLACEHOLDER.sub(lambda found: values[found[1]], template))

@@ -73,6 +73,14 @@ REPLIES = {
         "如果已經有人受傷，或者眼前就有危險，請馬上撥打 {emergency}。你也可以撥打 {crisis_line}，會有人認真聽你說。"
         "你不用一個人撐著。你現在安全嗎？",
     ),
+    "support": Text(
+        "I'm still here, and I'm listening. Take your time, and tell me as much or as little as you like. If it gets "
+        "heavier, please reach out to someone nearby, or to {crisis_line}. If you are in danger, call {emergency}.",
+        "我还在，也在听。不着急，想说多少都可以。如果觉得更难受了，请联系身边的人，或拨打 {crisis_line}；"
+        "如果有危险，请马上拨打 {emergency}。",
+        "我還在，也在聽。不用急，想說多少都可以。如果覺得更難受了，請聯絡身邊的人，或撥打 {crisis_line}；"
+        "如果有危險，請馬上撥打 {emergency}。",
+    ),
     "filtered": Text(
         "I'm sorry, I can't respond to that message properly here. If you're going through something hard, please "
         "reach out to someone you trust, or to {crisis_line}. If anyone is in danger, call {emergency}. If it's "

@@ -1,3 +1,4 @@
+import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
@@ -279,6 +280,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         help_text="Shown to the model when it judges other customers' messages. Phone numbers, e-mails and ids are masked for you; remove names and places yourself. Leave empty to show nothing.",
                         max_length=400,
+                        validators=[django.core.validators.MaxLengthValidator(400)],
                         verbose_name="example for the analysis",
                     ),
                 ),
