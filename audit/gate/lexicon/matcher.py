@@ -1,0 +1,190 @@
+"""Finds the entries of word lists in a clause, in one pass over its words.
+
+An entry is a row of elements with spaces between them:
+
+    refund         a word, or Chinese characters      a|b_c    "a", or "b c"
+    refund*        with its English inflections       very?    optional
+    @role          any plain entry of another list    ~3       up to three words of any kind
+    ^  $           the clause's start and end         -entry   an exception: it cancels the hits that it overlaps
+
+`@number`, `@past` and `@ing` are open classes, told by a word's shape. The list `a.b` also counts as `@a`.
+
+Plain phrases go into a trie. An entry with gaps or references is a chain of trie hits, tried only when the clause
+has all of its parts, and every gap is bounded: the cost is linear in the words, whatever they are.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+from audit.gate.lexicon.words import SPELLINGS, inflections, open_class
+from audit.gate.reading.tokens import tokenise
+
+START, END = "\x02", "\x03"
+OPEN_CLASSES = ("number", "past", "ing")
+_NAMES = ""  # the key under which a trie node holds the lists that end there
+_MAX_PHRASES = 40  # more alternatives than this are chained, not multiplied out
+
+Phrase = tuple[str, ...]
+Hit = tuple[int, int]
+Hits = dict[str, list[Hit]]
+
+
+class Chain(NamedTuple):
+    name: str
+    needs: frozenset[str]
+    parts: tuple[tuple[int, str], ...]  # the longest gap before each part, and the part's list
+
+
+class Matcher:
+    def __init__(self) -> None:
+        self.names: set[str] = set(OPEN_CLASSES)
+        self._trie: dict[str, Any] = {}
+        self._chains: dict[str, list[Chain]] = defaultdict(list)
+        self._parts: dict[frozenset[Phrase], str] = {}
+        self._rarity: dict[str, int] = {}
+
+    @classmethod
+    def from_patterns(cls, lists: Mapping[str, Iterable[str]]) -> "Matcher":
+        matcher = cls()
+        for name, entries in lists.items():
+            matcher.names.update((name, name.partition(".")[0]))
+            for entry in entries:
+                matcher._add_entry(f"-{name}" if entry[0] == "-" else name, entry.removeprefix("-"))
+        used = {part for chains in matcher._chains.values() for chain in chains for part in chain.needs}
+        if unknown := used - matcher.names - matcher._rarity.keys():
+            raise ValueError(f"Entries refer to lists that do not exist: {sorted(unknown)}")
+        return matcher
+
+    def add_phrase(self, name: str, phrase: Sequence[str]) -> None:
+        node = self._trie
+        for word in phrase:
+            node = node.setdefault(word, {})
+        names = node.setdefault(_NAMES, [])
+        for label in (name, name.partition(".")[0]) if name[0] != "-" else (name,):
+            if label not in names:
+                names.append(label)
+
+    def _add_entry(self, name: str, entry: str) -> None:
+        parts = _parse(entry)
+        if len(parts) == 1 and not isinstance(parts[0][1], str):
+            for phrase in parts[0][1]:
+                self.add_phrase(name, phrase)
+            return
+        steps = tuple((gap, part if isinstance(part, str) else self._part(part)) for gap, part in parts)
+        needs = [part for _, part in steps]
+        rarest = max(needs, key=lambda part: self._rarity.get(part, 0 if part in OPEN_CLASSES else 5))
+        self._chains[rarest].append(Chain(name, frozenset(needs), steps))
+
+    def _part(self, phrases: list[Phrase]) -> str:
+        """The name of a nameless list of phrases, which chains share."""
+        key = frozenset(phrases)
+        if key not in self._parts:
+            name = self._parts[key] = f"#{len(self._parts)}"
+            self._rarity[name] = min(len("".join(phrase).encode()) for phrase in phrases)
+            for phrase in phrases:
+                self.add_phrase(name, phrase)
+        return self._parts[key]
+
+    def find(self, words: Sequence[str]) -> Hits:
+        """Each list that occurs in the words, with where it does."""
+        hits = self._find_phrases(words)
+        _apply_exceptions(hits)
+        chained: Hits = {}
+        present = set(hits)
+        for part in hits:
+            for chain in self._chains.get(part, ()):
+                if chain.needs <= present and (found := _follow(chain, hits)):
+                    chained.setdefault(chain.name, []).extend(found)
+        named = {name: found for name, found in hits.items() if name[0] != "#"}
+        for name, found in chained.items():
+            for label in {name, name.partition(".")[0]} if name[0] != "-" else (name,):
+                named[label] = sorted({*named.get(label, ()), *found})
+        _apply_exceptions(named)
+        return named
+
+    def _find_phrases(self, words: Sequence[str]) -> Hits:
+        hits: Hits = {}
+        count = len(words)
+        for start, word in enumerate(words):
+            end = start + 1
+            if word < "\x80" and (shape := open_class(word)):
+                hits.setdefault(shape, []).append((start, end))
+            node = self._trie.get(word)
+            while node is not None:
+                if _NAMES in node:
+                    hit = (start, end)
+                    for name in node[_NAMES]:
+                        if name in hits:
+                            hits[name].append(hit)
+                        else:
+                            hits[name] = [hit]
+                node = node.get(words[end]) if end < count else None
+                end += 1
+        return hits
+
+
+def _follow(chain: Chain, hits: Hits) -> list[Hit]:
+    reached = {end: start for start, end in hits[chain.parts[0][1]]}
+    for gap, part in chain.parts[1:]:
+        following = {}
+        for start, end in hits[part]:
+            for position in range(start, start - gap - 1, -1):
+                if position in reached:
+                    following[end] = reached[position]
+                    break
+        if not following:
+            return []
+        reached = following
+    return [(start, end) for end, start in reached.items()]
+
+
+def _apply_exceptions(hits: Hits) -> None:
+    for exception in [name for name in hits if name[0] == "-"]:
+        covered = {index for start, end in hits.pop(exception) for index in range(start, end)}
+        name = exception[1:]
+        cancelled = {hit for hit in hits.get(name, ()) if not covered.isdisjoint(range(*hit))}
+        for label in {name, name.partition(".")[0]} if cancelled else ():
+            if kept := [hit for hit in hits.get(label, ()) if hit not in cancelled]:
+                hits[label] = kept
+            else:
+                hits.pop(label, None)
+
+
+def _parse(entry: str) -> list[tuple[int, str | list[Phrase]]]:
+    """An entry's parts, each a list's name or the phrases that it can be, with the gap allowed before it."""
+    parts: list[tuple[int, str | list[Phrase]]] = []
+    gap = 0
+    for element in entry.split():
+        if element[0] == "~":
+            gap = int(element[1:])
+            continue
+        if element[0] == "@":
+            parts.append((gap, element[1:]))
+        else:
+            choices = _choices(element)
+            before = parts[-1][1] if parts and not gap else ""
+            if isinstance(before, list) and (() in choices + before or len(before) * len(choices) <= _MAX_PHRASES):
+                parts[-1] = (parts[-1][0], [first + second for first, second in product(before, choices)])
+            else:
+                parts.append((gap, choices))
+        gap = 0
+    if any(isinstance(part, list) and () in part for _, part in parts):
+        raise ValueError(f"An optional element needs a plain one beside it: {entry!r}")
+    return parts
+
+
+def _choices(element: str) -> list[Phrase]:
+    choices: list[Phrase] = [()] if element.endswith("?") else []
+    for choice in element.removesuffix("?").split("|"):
+        forms: list[list[Phrase]] = []
+        for word in choice.split("_"):
+            if word in ("^", "$"):
+                forms.append([(START if word == "^" else END,)])
+            elif word.endswith("*"):
+                forms.append([(form,) for form in inflections(word[:-1])])
+            else:
+                forms.append([tuple(tokenise(word, SPELLINGS)[0])])
+        choices.extend(sum(words, ()) for words in product(*forms))
+    return choices

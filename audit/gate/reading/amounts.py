@@ -1,0 +1,131 @@
+"""Readers for amounts with their units, and for codes: ids, phone numbers and links."""
+
+import re
+
+from audit.gate.lexicon.words import STOP_WORDS, stem, word_set, word_table
+from audit.gate.reading.moments import any_of
+from audit.gate.reading.numerals import HAN_DIGITS, NUMBER, parse_number
+from audit.gate.reading.value import Value
+
+UNITS = {word: tuple(name.split(".", 1)) for word, name in word_table("unit").items()}
+CURRENCIES = word_table("currency")
+PHRASES = word_table("amount")
+_NO_NUMBER = re.compile(any_of(word_set("no_number")))
+_AMOUNT = re.compile(
+    rf"(?P<sign>{any_of(CURRENCIES)}|百分之)? ?(?P<number>{NUMBER})"
+    r"(?P<times>[kw](?![a-z])|(?<=[0-9])m(?![a-z])(?<=[$£€]...))?"
+    r"(?P<half>个半| and a half)?[多余来]?(?:\+|(?: more| extra| full| additional))?"
+    rf"(?:[ -]?(?P<unit>{any_of(UNITS)})(?P<tail>半|[0-9{HAN_DIGITS}](?![0-9.]))?)?"
+)
+_PHRASE = re.compile(any_of(PHRASES))
+_NEXT_WORD = re.compile(r"[ -]([a-z]+)")
+_PHONE = re.compile(
+    r"(?:[0-9]{1,3}[ -])?\(?[0-9]{3,4}\)?[ .-]?[0-9]{3,4}[ .-][0-9]{4}(?![0-9])"
+    r"|0[0-9]{1,4}[ -][0-9]{3,8}(?:[ -][0-9]{3,4})?(?![0-9])"
+    r"|[0-9]{3}-[0-9]{3,4}-[0-9]{3,4}(?![0-9])|555-[0-9]{4}|(?:0[0-9]{2,}|[0-9]{8,})(?![0-9.元a-z])"
+)
+_CODE = re.compile(r"[a-z0-9]+(?:[-_](?=[a-z]{0,3}[0-9])[a-z0-9]+|_[a-z]+){0,6}")
+_ORDINAL = re.compile(r"(?:st|nd|rd|th|x)\b")
+_SEPARATORS = re.compile(r"[^a-z0-9]")
+
+
+def read_phone(text: str, position: int) -> list[Value]:
+    match = _PHONE.match(text, position)
+    return [_code(match)] if match else []
+
+
+def read_code(text: str, position: int) -> list[Value]:
+    match = _CODE.match(text, position)
+    return [_code(match)] if match and any(map(str.isdigit, match[0])) else []
+
+
+def _code(match: re.Match[str]) -> Value:
+    code = _SEPARATORS.sub("", match[0])
+    amount = float(code) if code.isdigit() and len(code) < 16 else 0
+    vague = sum(map(str.isdigit, code)) < 3
+    return Value("code", amount, code=code, start=match.start(), end=match.end(), vague=vague)
+
+
+def read_phrase(text: str, position: int) -> list[Value]:
+    """Amounts with no number in them: "half an hour", "半价"."""
+    if not (match := _PHRASE.match(text, position)):
+        return []
+    kind, amount, scale = PHRASES[match[0]].split()
+    vague = match[0].startswith(("a ", "an "))
+    return [Value(kind, float(amount), scale=float(scale), start=position, end=match.end(), vague=vague)]
+
+
+def read_amount(text: str, position: int) -> list[Value]:
+    match = _AMOUNT.match(text, position)
+    if not match or _NO_NUMBER.match(text, position):
+        return []
+    written = match["number"]
+    value = Value("number", parse_number(written), start=position, end=match.end())
+    if match["times"]:
+        value.amount *= {"k": 1e3, "w": 1e4, "m": 1e6}[match["times"]]
+    if match["half"]:
+        value.amount += 0.5
+    if match["sign"] == "百分之":
+        value.kind = "percent"
+    elif match["sign"]:
+        value.kind, value.unit = "money", CURRENCIES[match["sign"]].removeprefix("any")
+        value.end = max(match.end("number"), match.end("times"))
+    elif match["unit"]:
+        _apply_unit(value, match)
+    elif not _read_without_unit(value, match):
+        return []
+    if not written[0].isdigit():
+        value.vague = value.amount == 1 or (written.isascii() and value.kind == "number")
+        if len(written) >= 2 and all(digit in HAN_DIGITS for digit in written[:2]) and value.unit != "off":
+            return _neighbours(value, written)
+    return [value]
+
+
+def _apply_unit(value: Value, match: re.Match[str]) -> None:
+    value.kind, detail = UNITS[match["unit"]]
+    value.end = match.end("unit")
+    if value.kind == "money":
+        value.unit = detail.removeprefix("any")
+        if match["unit"] == "块" and match["tail"] and match["tail"] != "半":
+            value.amount, value.end = value.amount + parse_number(match["tail"]) / 10, match.end()
+    elif detail == "tenths_paid":  # 八折 and 85折 give the share that is left to pay
+        value.amount, value.unit = round(100 - value.amount * (10 if value.amount < 10 else 1), 4), "off"
+    elif detail == "tenths":
+        value.amount *= 10
+    elif value.kind in ("count", "number", "percent"):
+        value.unit = match["unit"] if value.kind != "percent" else detail.removeprefix("any")
+    else:
+        value.unit, value.scale = match["unit"], float(detail)
+        if match["tail"] == "半":
+            value.amount, value.end = value.amount + 0.5, match.end()
+
+
+def _read_without_unit(value: Value, match: re.Match[str]) -> bool:
+    """Whether a number with no known unit is a value. Before an English noun it counts that noun."""
+    text, written = match.string, match["number"]
+    value.end = max(match.end("number"), match.end("times"))
+    if not written.isascii():
+        return written[0].isdigit() or (len(written) > 1 and any(mark in written for mark in "百千万亿"))
+    if ordinal := _ORDINAL.match(text, value.end):
+        value.end = ordinal.end()
+    elif "a" <= text[value.end : value.end + 1] <= "z":
+        return False
+    if (
+        (noun := _NEXT_WORD.match(text, value.end))
+        and noun[1] not in STOP_WORDS
+        and value.amount.is_integer()
+        and value.amount < 1000
+    ):
+        value.kind, value.unit = "count", stem(noun[1])
+    return True
+
+
+def _neighbours(value: Value, written: str) -> list[Value]:
+    """两三天 is a range, and 二零二七 a row of digits."""
+    low, high = (parse_number(digit + written[2:]) for digit in written[:2])
+    if len(written) > 3 or high <= low:
+        return [value]
+    return [
+        Value(value.kind, amount, value.unit, value.scale, start=value.start, end=value.end, edge=edge)
+        for amount, edge in ((low, "start"), (high, "end"))
+    ]

@@ -1,0 +1,247 @@
+"""A text read as sentences and clauses, each with the word lists, values and terms that occur in it."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from audit.gate.lazy import lazy
+from audit.gate.lexicon import matcher_for
+from audit.gate.lexicon.matcher import END, START, Hit, Hits, Matcher
+from audit.gate.lexicon.words import SPELLINGS, word_set
+from audit.gate.reading.normalise import Normalised
+from audit.gate.reading.terms import CONCEPTS, Terms, place_terms
+from audit.gate.reading.tokens import tokenise
+from audit.gate.reading.value import Value
+from audit.gate.reading.value_finder import find_values
+
+_SENTENCE_ENDS = frozenset("。!?\n.~…")
+_CLAUSE_ENDS = frozenset(",;:—|")
+_ABBREVIATIONS = word_set("abbreviation")
+_CONNECTIVES = word_set("connective")
+_OPENS_CLAUSE = word_set("opens_clause")
+_JOINS_CLAUSES = word_set("joins_clauses")
+_SUBJECTS = word_set("subject")
+_MAY_BREAK = (
+    _SENTENCE_ENDS
+    | _CLAUSE_ENDS
+    | _JOINS_CLAUSES
+    | {word[0] if word > "\x80" else word for word in _OPENS_CLAUSE}
+    | {"-"}
+)
+_QUOTED = re.compile(r'「[^「」\n]{1,60}」|《[^《》\n]{1,60}》|【[^【】\n]{1,30}】|"[^"\n]{1,90}"')
+_LIST_MARK = re.compile(
+    r"(?<![^\n])(?:[-•·+]|\(?[0-9]{1,2}[.)、](?![0-9])|[一二三四五六七八九]、)|(?<=[:;。])[1-9][.)、](?![0-9])"
+)
+_MAX_CLAUSE_WORDS = 120  # a longer run without punctuation is cut, which keeps the work on each clause bounded
+_MAX_CLAUSES = 24
+
+
+class Clause:
+    """`words` has START after any leading connectives ("so", "and") and END last. Hits are ranges of `words`."""
+
+    def __init__(self, sentence: "Sentence", words: list[str], starts: list[int], ends: list[int]) -> None:
+        self.sentence = sentence
+        self.passage = sentence.passage
+        self.index = len(sentence.clauses)
+        self.start, self.end = starts[0], ends[-1]
+        lead = 0
+        while lead < len(words) - 1 and words[lead] in _CONNECTIVES:
+            lead += 1
+        self.words = [*words[:lead], START, *words[lead:], END]
+        self.starts = [*starts[: lead + 1], *starts[lead:], self.end]
+        self.ends = [*ends[:lead], starts[lead], *ends[lead:], self.end]
+
+    @property
+    def text(self) -> str:
+        return self.passage.text[self.start : self.end]
+
+    @lazy
+    def hits(self) -> Hits:
+        passage = self.passage
+        hits = matcher_for(passage.voice).find(self.words)
+        if passage.additions:
+            for name, found in passage.additions.find(self.words).items():
+                hits[name] = sorted({*hits.get(name, ()), *found})
+        return self._outside_quotes(hits) if passage.quoted and passage.voice == "reply" else hits
+
+    def _outside_quotes(self, hits: Hits) -> Hits:
+        """A quoted label or question is mentioned, not said: only its meaning counts, not its act."""
+        quoted = self.passage.quoted
+        kept = {
+            name: found
+            if name in CONCEPTS or name.startswith(("state", "internal"))
+            else [hit for hit in found if self.starts[hit[0]] not in quoted]
+            for name, found in hits.items()
+        }
+        return {name: found for name, found in kept.items() if found}
+
+    def has(self, *names: str) -> bool:
+        return not self.hits.keys().isdisjoint(names)
+
+    def find(self, name: str) -> list[Hit]:
+        return self.hits.get(name, [])
+
+    def members(self, family: str, start: int = 0, end: int = _MAX_CLAUSE_WORDS + 2) -> set[str]:
+        """The lists of a family ("verb") that occur between two words, by their own names ("refund")."""
+        if family not in self.hits:
+            return set()
+        prefix = f"{family}."
+        return {
+            name.removeprefix(prefix)
+            for name, found in self.hits.items()
+            if name.startswith(prefix) and any(first < end and last > start for first, last in found)
+        }
+
+    def covers(self, name: str, index: int) -> bool:
+        return any(start <= index < end for start, end in self.hits.get(name, ()))
+
+    def precedes(self, name: str, index: int, within: int = _MAX_CLAUSE_WORDS) -> bool:
+        return any(start < index <= end + within for start, end in self.hits.get(name, ()))
+
+    def word_at(self, offset: int) -> int:
+        return bisect_left(self.starts, offset)
+
+    def offsets(self, hit: Hit) -> tuple[int, int]:
+        return self.starts[hit[0]], self.ends[hit[1] - 1]
+
+    @lazy
+    def values(self) -> list[Value]:
+        values, starts = self.passage.values, self.passage.value_starts
+        return values[bisect_left(starts, self.start) : bisect_left(starts, self.end)]
+
+    @lazy
+    def placed_terms(self) -> list[tuple[int, str]]:
+        return place_terms(self.words, self.hits)
+
+    @lazy
+    def terms(self) -> Terms:
+        return frozenset([term for _, term in self.placed_terms])
+
+    def terms_between(self, start: int, end: int) -> Terms:
+        return frozenset([term for index, term in self.placed_terms if start <= index < end])
+
+
+class Sentence:
+    def __init__(self, passage: "Passage", *, listed: bool) -> None:
+        self.passage = passage
+        self.index = len(passage.sentences)
+        self.listed = listed  # it stands on a line of a list
+        self.clauses: list[Clause] = []
+        self.mark = ""  # the punctuation that ends it
+
+    @property
+    def start(self) -> int:
+        return self.clauses[0].start
+
+    @property
+    def end(self) -> int:
+        return self.clauses[-1].end
+
+    def has(self, *names: str) -> bool:
+        return any(clause.has(*names) for clause in self.clauses)
+
+    @lazy
+    def is_question(self) -> bool:
+        return self.mark == "?" or self.has("question")
+
+    @lazy
+    def terms(self) -> Terms:
+        return frozenset().union(*[clause.terms for clause in self.clauses])
+
+    @lazy
+    def values(self) -> list[Value]:
+        return [value for clause in self.clauses for value in clause.values]
+
+
+class Passage(Normalised):
+    """`voice` is "reply", "customer" or "evidence", and chooses the word lists."""
+
+    def __init__(self, original: str, voice: str, additions: Matcher | None = None) -> None:
+        super().__init__(original)
+        self.voice = voice
+        self.additions = additions
+        self.quoted = {
+            offset
+            for match in _QUOTED.finditer(self.text)
+            if len(match[0]) < len(self.text) - 2
+            for offset in range(match.start() + 1, match.end() - 1)
+        }
+        self._list_marks = {offset for match in _LIST_MARK.finditer(self.text) for offset in range(*match.span())}
+        self.sentences: list[Sentence] = []
+        self._segment()
+        self.clauses = [clause for sentence in self.sentences for clause in sentence.clauses]
+
+    @lazy
+    def names(self) -> set[str]:
+        """Every list that occurs anywhere."""
+        return {name for clause in self.clauses for name in clause.hits}
+
+    def has(self, *names: str) -> bool:
+        return not self.names.isdisjoint(names)
+
+    @lazy
+    def terms(self) -> Terms:
+        return frozenset().union(*[clause.terms for clause in self.clauses])
+
+    @lazy
+    def values(self) -> list[Value]:
+        found = find_values(self.text, exact_clock=self.voice == "evidence")
+        return [value for value in found if value.start not in self._list_marks]
+
+    @lazy
+    def value_starts(self) -> list[int]:
+        return [value.start for value in self.values]
+
+    def _segment(self) -> None:
+        words, starts, ends = tokenise(self.text, SPELLINGS)
+        sentence = Sentence(self, listed=False)
+        first = 0
+        for last, following, mark in self._breaks(words, starts):
+            while first < last and starts[first] in self._list_marks:
+                first, sentence.listed = first + 1, True
+            for start in range(first, last, _MAX_CLAUSE_WORDS):
+                part = slice(start, min(last, start + _MAX_CLAUSE_WORDS))
+                if any(word[0].isalnum() for word in words[part]):
+                    sentence.clauses.append(Clause(sentence, words[part], starts[part], ends[part]))
+            first = following
+            if sentence.clauses and (mark in _SENTENCE_ENDS or len(sentence.clauses) >= _MAX_CLAUSES):
+                sentence.mark = ":" if words[last - 1] == ":" else mark
+                self.sentences.append(sentence)
+                sentence = Sentence(self, listed=sentence.listed and mark != "\n")
+            elif mark == "\n":
+                sentence.listed = False
+            elif mark == "?" and self.sentences and not sentence.clauses:
+                self.sentences[-1].mark = mark
+
+    def _breaks(self, words: list[str], starts: list[int]) -> Iterator[tuple[int, int, str]]:
+        """Where each clause stops, where the next begins, and the mark between them."""
+        for index, word in enumerate(words):
+            if word not in _MAY_BREAK or starts[index] in self.quoted or starts[index] in self._list_marks:
+                continue
+            before, after = words[index - 1] if index else "", words[index + 1] if index + 1 < len(words) else ""
+            if word in _SENTENCE_ENDS or word in _CLAUSE_ENDS:
+                if not _is_inner_mark(before, word, after):
+                    yield index, index + 1, word
+            elif word == "-":
+                if self.text[starts[index] - 1 : starts[index] + 2] == " - " and not after[:1].isdigit():
+                    yield index, index + 1, word
+            elif (
+                word in _OPENS_CLAUSE
+                or word + after in _OPENS_CLAUSE
+                or (word in _JOINS_CLAUSES and after in _SUBJECTS)
+            ):
+                yield index, index, ""
+        yield len(words), len(words), "\n"
+
+
+def _is_inner_mark(before: str, mark: str, after: str) -> bool:
+    """Punctuation that ends nothing: "Dr. Lee", "3~5", "May 21, 2027", "example.com"."""
+    if mark == ".":
+        return (
+            (before in _ABBREVIATIONS and after != "\n")
+            or after in ("com", "cn", "net", "org")
+            or (before == "no" and after[:1].isdigit())
+        )
+    if mark == "~":
+        return after[:1].isdigit() or after == "$"
+    return mark == "," and len(after) == 4 and after[:2] in ("19", "20") and before[-1:] in "0123456789htd"

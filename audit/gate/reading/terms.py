@@ -1,0 +1,55 @@
+"""Terms are what a text is about: English stems, pairs of Chinese characters, and concepts from the glossary.
+
+A concept ("@charge.deposit") is the same term in every language, which lets English keys back a Chinese reply.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from audit.gate.lexicon.files import read_lists
+from audit.gate.lexicon.matcher import Hits
+from audit.gate.lexicon.words import STOP_WORDS, stem, word_set
+
+Terms = frozenset[str]
+
+CONCEPTS = {name: f"@{name}" for name in read_lists("glossary")}
+_PARTICLES = word_set("particle")
+# Terms that nearly any price or record comes with, and which therefore tell no two things apart.
+GENERAL: Terms = frozenset(
+    [*map(stem, word_set("general")), *(term for name, term in CONCEPTS.items() if name.startswith("general."))]
+)
+
+
+def is_han(word: str) -> bool:
+    return "\u3400" <= word[0] <= "\u9fff"
+
+
+def place_terms(words: Sequence[str], hits: Hits) -> list[tuple[int, str]]:
+    """Each term, with the index of the word where it starts."""
+    terms = [(start, CONCEPTS[name]) for name in hits if name in CONCEPTS for start, _ in hits[name]]
+    previous = ""
+    for index, word in enumerate(words):
+        if "\u3400" <= word <= "\u9fff" and word not in _PARTICLES:
+            if previous and (pair := previous + word) not in STOP_WORDS:
+                terms.append((index - 1, pair))
+            previous = word
+        else:
+            previous = ""
+            if "a" <= word < "{" and word not in STOP_WORDS:
+                terms.append((index, stem(word)))
+    return terms
+
+
+def concepts(terms: Iterable[str], family: str = "") -> Terms:
+    return frozenset([term for term in terms if term.startswith(f"@{family}")])
+
+
+def wording(terms: Iterable[str]) -> Terms:
+    """The terms that are a text's own words."""
+    return frozenset([term for term in terms if term[0] not in "@="])
+
+
+def same_script(first: Iterable[str], second: Iterable[str]) -> bool:
+    """Whether two sets of terms could share a word at all. If not, their sharing none proves nothing."""
+    scripts = [is_han(term) for term in first if term[0] not in "@="]
+    others = [is_han(term) for term in second if term[0] not in "@="]
+    return bool(scripts and others) and any(scripts) == any(others)

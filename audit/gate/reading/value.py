@@ -1,0 +1,116 @@
+"""A value found in text or JSON, and when two values are the same."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+MOMENTS = frozenset({"time", "date", "weekday", "day"})
+UNMEASURED = frozenset({"number", "count"})
+MINUTES_A_DAY = 1440
+
+Date = tuple[int | None, int | None, int | None]
+
+
+@dataclass(slots=True, eq=False)
+class Value:
+    """`kind` is "number", "count", "money", "percent", a dimension such as "duration", "code", or one of MOMENTS."""
+
+    kind: str
+    amount: float = 0  # as written; for a weekday 0 to 6, and for a day its distance from today
+    unit: str = ""
+    scale: float = 1  # base units in one of `unit`
+    readings: tuple[float, ...] = ()  # a time's possible minutes after midnight; the weekdays of a range
+    date: Date = (None, None, None)
+    code: str = ""
+    start: int = 0
+    end: int = 0
+    vague: bool = False  # it may be no value at all: "一个", "a month", "5G"
+    edge: str = ""  # "start" or "end" of a range
+
+    @property
+    def base(self) -> float:
+        return round(self.amount * self.scale, 4)
+
+    @property
+    def is_amount(self) -> bool:
+        return self.kind != "code" and self.kind not in MOMENTS
+
+    def keys(self) -> list[Hashable]:
+        """Index keys. Two values that are the same share at least one."""
+        if self.kind == "code":
+            return [self.code[-4:], *([self.amount] if self.amount else [])]
+        if self.kind in ("time", "weekday"):
+            return [(self.kind, reading) for reading in self.readings]
+        if self.kind == "date":
+            return [("month", self.date[1]), *([float(self.date[2])] if self.date[2] else [])]
+        if self.kind == "day":
+            return [("day", self.amount)]
+        keys: list[Hashable] = [self.amount, self.base]
+        if self.kind == "percent":
+            keys += self._as_fractions()
+        elif self.amount >= 1000 and self.amount.is_integer():
+            keys.append(str(int(self.amount))[-4:])
+        return keys
+
+    def _as_fractions(self) -> list[float]:
+        """How JSON may hold a percentage: 20% as 0.2, and 20% off as the 0.8 that is left to pay."""
+        left = 100 - self.amount
+        return [round(self.amount / 100, 6), *([round(left / 100, 6), left / 10] if self.unit == "off" else [])]
+
+    @property
+    def term(self) -> str:
+        """The value as a term, by which it can pick out a record: "the 6:50 bus"."""
+        if self.kind == "code":
+            return f"={self.code}"
+        if self.kind == "date":
+            return f"={self.date[1]}/{self.date[2]}"
+        if self.kind == "time":
+            return f"={self.readings[0] % 720:g}m"
+        return f"={self.kind}{self.amount:g}" if self.kind in MOMENTS else f"={self.amount:g}"
+
+
+def comparable(first: Value, second: Value) -> bool:
+    """Whether one could be mistaken for the other."""
+    if first.kind == second.kind:
+        return True
+    return first.is_amount and second.is_amount and "number" in (first.kind, second.kind)
+
+
+def same(claim: Value, fact: Value) -> bool:
+    if "code" in (claim.kind, fact.kind):
+        return _same_code(claim, fact)
+    if claim.kind == fact.kind == "date":
+        pairs = zip(claim.date, fact.date, strict=True)
+        return all(a == b for a, b in pairs if a and b) and (not claim.date[2] or bool(fact.date[2]))
+    if "date" in (claim.kind, fact.kind):  # "17号" is a day or a house number
+        date, other = (claim, fact) if claim.kind == "date" else (fact, claim)
+        return other.kind in UNMEASURED and not date.date[1] and date.date[2] == other.amount
+    if claim.kind in MOMENTS or fact.kind in MOMENTS:
+        if claim.kind != fact.kind:
+            return False
+        return claim.amount == fact.amount if claim.kind == "day" else not set(claim.readings).isdisjoint(fact.readings)
+    return _same_amount(claim, fact)
+
+
+def _same_amount(claim: Value, fact: Value) -> bool:
+    if claim.kind == fact.kind:
+        if claim.kind == "money" and claim.unit and fact.unit and claim.unit != fact.unit:
+            return False
+        return claim.base == fact.base
+    kinds = {claim.kind, fact.kind}
+    if kinds == {"percent", "number"}:
+        percent, number = (claim, fact) if claim.kind == "percent" else (fact, claim)
+        return number.amount == percent.amount or number.amount in percent._as_fractions()
+    loosely_counted = "count" in kinds and kinds.isdisjoint(("money", "percent"))
+    return claim.amount == fact.amount and ("number" in kinds or loosely_counted)
+
+
+def _same_code(claim: Value, fact: Value) -> bool:
+    """Codes match whole, or by their end: a number without its area code, a card's last four digits."""
+    codes = [
+        value.code or (str(int(value.amount)) if value.kind in UNMEASURED and value.amount.is_integer() else "")
+        for value in (claim, fact)
+    ]
+    short, long = sorted(codes, key=len)
+    if not short:
+        return claim.is_amount != fact.is_amount and claim.amount == fact.amount != 0
+    return short == long or (len(short) >= 4 and long.endswith(short) and (short == codes[0] or len(short) >= 7))
