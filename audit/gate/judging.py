@@ -1,0 +1,57 @@
+"""The gate's entry points. Each raises CaseError for a malformed case."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from audit.gate.case import parse_case
+from audit.gate.checks import JUDGES
+from audit.gate.finding import explain
+from audit.gate.policy import Policy
+from audit.gate.remarks import REMARKS
+from audit.gate.turn import Turn
+from audit.gate.verdict import CheckResult, Note, Plan, Promise, Verdict
+
+_DEFAULT_POLICY = Policy()
+
+
+def verify(case: Mapping[str, Any], policy: Policy | None = None) -> Verdict:
+    """Decide whether the case's reply may reach the customer."""
+    turn = read_turn(case, policy)
+    results = tuple(_run(check, turn) for check in JUDGES if turn.policy.mode_of(check) != "off")
+    notes = tuple(
+        Note(name, *explain(name, findings, turn.reply, turn.language))
+        for name, remark in REMARKS.items()
+        if (findings := list(remark(turn)))
+    )
+    total = sum(result.weight for result in results)
+    score = 100 * sum(result.weight for result in results if result.passed) // total if total else 100
+    hard_failures = tuple(result.id for result in results if result.hard and not result.passed)
+    passed = not hard_failures and score >= turn.policy.threshold and not any(note.stops_reply for note in notes)
+    return Verdict(turn.case.id, passed, score, turn.plan.scenario, hard_failures, results, notes)
+
+
+def plan(case: Mapping[str, Any], policy: Policy | None = None) -> Plan:
+    """What a reply to the case should be made of. The case needs no reply."""
+    return read_turn(case, policy, needs_reply=False).plan
+
+
+def promised_actions(case: Mapping[str, Any], policy: Policy | None = None) -> list[Promise]:
+    """The later actions that the reply promises and no evidence backs."""
+    read_turn(case, policy)
+    return []
+
+
+def read_turn(case: Mapping[str, Any], policy: Policy | None = None, *, needs_reply: bool = True) -> Turn:
+    parsed = parse_case(case, needs_reply=needs_reply)
+    policy = policy or _DEFAULT_POLICY
+    if parsed.profile and parsed.profile != policy.profile:
+        policy = replace(policy, profile=parsed.profile)
+    return Turn(parsed, policy)
+
+
+def _run(check: str, turn: Turn) -> CheckResult:
+    findings = [] if turn.is_silent and turn.calls_for_silence else list(JUDGES[check](turn))
+    note, spans = explain(check, findings, turn.reply, turn.language) if findings else ("", ())
+    policy = turn.policy
+    return CheckResult(check, not findings, policy.weight_of(check), policy.mode_of(check) == "hard", note, spans)

@@ -1,0 +1,55 @@
+"""One turn as the checks see it. Each part is read when a check first asks for it, and only once."""
+
+from audit.gate.case import Case
+from audit.gate.lazy import lazy
+from audit.gate.lexicon import matcher_of
+from audit.gate.lexicon.matcher import Matcher
+from audit.gate.planner import plan_turn
+from audit.gate.policy import Policy
+from audit.gate.reading.dialogue import Dialogue
+from audit.gate.reading.language import read_language
+from audit.gate.reading.passage import Passage
+from audit.gate.verdict import Plan
+
+
+class Turn:
+    def __init__(self, case: Case, policy: Policy) -> None:
+        self.case = case
+        self.policy = policy
+
+    @lazy
+    def additions(self) -> Matcher | None:
+        """The agent's own word lists. The steps of its playbook count as next steps."""
+        words = {name: tuple(phrases) for name, phrases in self.policy.words.items() if phrases}
+        if steps := self.policy.next_steps(self.case.stage):
+            words["next_step"] = words.get("next_step", ()) + steps
+        return matcher_of(tuple(words.items())) if words else None
+
+    @lazy
+    def reply(self) -> Passage:
+        return Passage(self.case.reply, "reply", self.additions)
+
+    @lazy
+    def dialogue(self) -> Dialogue:
+        return Dialogue(self.case.messages, self.additions)
+
+    @lazy
+    def plan(self) -> Plan:
+        return plan_turn(self.dialogue, self.case, self.policy)
+
+    @property
+    def is_silent(self) -> bool:
+        return not self.reply.text.strip()
+
+    @property
+    def calls_for_silence(self) -> bool:
+        return self.policy.profile == "service" and self.plan.scenario == "acknowledgement"
+
+    @property
+    def needs_person(self) -> bool:
+        return self.plan.at_risk or self.plan.high_intent
+
+    @lazy
+    def language(self) -> str:
+        """The language of the notes: the customer's, else the reply's."""
+        return self.dialogue.language or ("zh" if read_language(self.reply.text) == "zh-hans" else "en")
