@@ -1,5 +1,153 @@
-SECRET_KEY = "bootstrap"
-USE_TZ = True
+"""Django's settings, read from the environment. docs/settings.md lists the variables."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from platformdirs import user_data_path
+
+from replyqa.admin.theme import UNFOLD  # noqa: F401
+from replyqa.api.config import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
+from replyqa.core import limits
+from replyqa.core.home import secret_key_in
+
+env = environ.Env()
+PACKAGE = Path(__file__).parent
+
+REPLYQA_HOME = Path(env.str("REPLYQA_HOME", "") or user_data_path("replyqa")).expanduser().resolve()
+REPLYQA_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+REPLYQA_PUBLIC_URL = env.str("REPLYQA_PUBLIC_URL", "").rstrip("/")
+REPLYQA_ALLOWED_PRIVATE_HOSTS = env.list("REPLYQA_ALLOWED_PRIVATE_HOSTS", default=[])
+REPLYQA_LLM_BASE_URL = env.str("REPLYQA_LLM_BASE_URL", "")
+REPLYQA_LLM_API_KEY = env.str("REPLYQA_LLM_API_KEY", "")
+REPLYQA_LLM_MODEL = env.str("REPLYQA_LLM_MODEL", "")
+REPLYQA_LLM_WIRE_API = env.str("REPLYQA_LLM_WIRE_API", "") or "chat_completions"
+REPLYQA_LLM_TIMEOUT = env.float("REPLYQA_LLM_TIMEOUT", 30)
+REPLYQA_LEASE_SECONDS = env.float("REPLYQA_LEASE_SECONDS", 15)
+REPLYQA_WEB_THREADS = env.int("REPLYQA_WEB_THREADS", 256)
+
+SECRET_KEY = env.str("REPLYQA_SECRET_KEY", "") or secret_key_in(REPLYQA_HOME)
+SECRET_KEY_FALLBACKS = env.list("REPLYQA_OLD_SECRET_KEYS", default=[])
+DEBUG = env.bool("REPLYQA_DEBUG", False)
+
+public_url = urlsplit(REPLYQA_PUBLIC_URL)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("REPLYQA_ALLOWED_HOSTS", default=[])]
+if public_url.hostname:
+    ALLOWED_HOSTS.append(public_url.hostname)
+    CSRF_TRUSTED_ORIGINS = [f"{public_url.scheme}://{public_url.netloc}"]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = public_url.scheme == "https"
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
+
+INSTALLED_APPS = [
+    "replyqa.admin",
+    "unfold",
+    "unfold.contrib.filters",
+    "unfold.contrib.forms",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django_filters",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "safety",
+    "audit",
+    "replyqa.core",
+    "replyqa.agents",
+    "replyqa.knowledge",
+    "replyqa.conversations",
+    "replyqa.memory",
+    "replyqa.delivery",
+    "replyqa.tools",
+    "replyqa.review",
+    "replyqa.pipeline",
+    "replyqa.configuration",
+    "replyqa.evaluation",
+    "replyqa.channels",
+    "replyqa.api",
+    "replyqa.server",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "replyqa.admin.middleware.user_preferences",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "replyqa.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # The first is where the wheel has them, the second where a checkout does.
+        "DIRS": [next(path for path in (PACKAGE / "templates", PACKAGE.parent / "templates") if path.is_dir())],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.template.context_processors.i18n",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+database: dict[str, Any] = env.db_url_config(env.str("DATABASE_URL", "") or "sqlite://")
+if database["ENGINE"].endswith("sqlite3"):
+    database["ENGINE"] = "replyqa.core.sqlite"
+    if database["NAME"] == ":memory:":
+        database["NAME"] = str(REPLYQA_HOME / "replyqa.sqlite3")
+    database["CONN_MAX_AGE"] = None
+    database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        # Each thread has a connection, and any write empties all their caches, so a large one would only cost memory.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-256",
+    }
+else:
+    database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": env.int("REPLYQA_DATABASE_POOL", 10)}
+    database["CONN_HEALTH_CHECKS"] = True
+DATABASES = {"default": database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-INSTALLED_APPS = ["safety", "audit"]
-DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}}
+
+AUTH_USER_MODEL = "agents.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [PACKAGE / "locale"]
+TIME_ZONE = "UTC"
+USE_TZ = True
+
+if email_url := env.str("EMAIL_URL", ""):
+    vars().update(env.email_url_config(email_url))
+REPLYQA_EMAIL_ENABLED = bool(email_url)
+DEFAULT_FROM_EMAIL = env.str("REPLYQA_EMAIL_FROM", f"replyqa@{public_url.hostname or 'localhost'}")
+EMAIL_TIMEOUT = 15
+
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "memory://"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

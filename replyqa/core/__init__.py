@@ -1,0 +1,1 @@
+"""What every part uses: background jobs, errors, limits and stored secrets."""

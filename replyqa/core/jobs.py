@@ -1,0 +1,187 @@
+"""Background work that survives a crash.
+
+A part declares a handler in its `tasks.py` with `@job(...)` and asks for it with `job_enqueue`, in the transaction
+that makes the work necessary. A handler may run twice, so it calls `lease.confirm()` as it commits its result.
+"""
+
+import logging
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import close_old_connections, transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from replyqa.core.celery import Queue, app
+from replyqa.core.leases import Lease, LeaseLost, kept_alive, lease_expiry
+from replyqa.core.models import Job
+
+logger = logging.getLogger(__name__)
+
+Handler = Callable[[Lease], None]
+WAKE_AGAIN_AFTER = timedelta(seconds=10)
+LONGEST_BACKOFF_SECONDS = 600
+SWEEP_BATCH = 500
+
+
+@dataclass(frozen=True)
+class JobKind:
+    handler: Handler
+    queue: Queue
+    every: float | None
+
+
+KINDS: dict[str, JobKind] = {}
+
+
+class Retry(Exception):
+    """Raised by a handler to be run again after this many seconds."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+
+def job(kind: str, *, queue: Queue, every: float | None = None) -> Callable[[Handler], Handler]:
+    """Declare a handler. With `every`, it runs by itself at that interval in seconds, on subject 0."""
+
+    def register(handler: Handler) -> Handler:
+        KINDS[kind] = JobKind(handler, queue, every)
+        return handler
+
+    return register
+
+
+def job_enqueue(kind: str, subject: int, *, delay: float = 0) -> None:
+    """Ask for a run. Asking twice makes one job; asking during a run makes it run once more."""
+    due_at = timezone.now() + timedelta(seconds=delay)
+    Job.objects.bulk_create(
+        [Job(kind=kind, subject=subject, due_at=due_at, wake_at=due_at if delay else due_at + WAKE_AGAIN_AFTER)],
+        update_conflicts=True,
+        unique_fields=["kind", "subject"],
+        update_fields=["due_at", "wake_at", "requested"],
+    )
+    if not delay:
+        transaction.on_commit(lambda: _wake(kind, subject), robust=True)
+
+
+def job_begin(kind: str, subject: int) -> Lease:
+    """Create a job leased to the caller, who passes it to `job_run`. If the caller dies, a worker finishes it."""
+    lease, now = Lease(kind, subject, uuid.uuid4(), attempts=1), timezone.now()
+    Job.objects.create(
+        kind=kind,
+        subject=subject,
+        due_at=now,
+        wake_at=now,
+        attempts=1,
+        requested=False,
+        lease=lease.token,
+        lease_until=lease_expiry(),
+    )
+    return lease
+
+
+def job_claim(kind: str, subject: int) -> Lease | None:
+    token = uuid.uuid4()
+    with transaction.atomic():
+        due = _unleased().filter(kind=kind, subject=subject, due_at__lte=timezone.now())
+        if not due.update(lease=token, lease_until=lease_expiry(), attempts=F("attempts") + 1, requested=False):
+            return None
+        return Lease(kind, subject, token, Job.objects.get(kind=kind, subject=subject).attempts)
+
+
+def job_cancel(kind: str, subject: int) -> None:
+    """Drop the job. A run under way loses its lease."""
+    Job.objects.filter(kind=kind, subject=subject).delete()
+
+
+def job_run(lease: Lease, handler: Handler | None = None) -> None:
+    """Run a leased job to its end. A failure is logged and tried again later, never raised."""
+    kind = KINDS[lease.kind]
+    try:
+        with kept_alive(lease):
+            (handler or kind.handler)(lease)
+    except LeaseLost:
+        return
+    except ObjectDoesNotExist:
+        logger.warning("Job %s %s is dropped: its rows were deleted", lease.kind, lease.subject)
+        _finish(lease)
+    except Retry as retry:
+        _release(lease, retry.seconds)
+    except Exception as error:
+        logger.exception("Job %s %s failed", lease.kind, lease.subject)
+        _release(lease, kind.every or min(2 ** min(lease.attempts, 20), LONGEST_BACKOFF_SECONDS), type(error).__name__)
+    else:
+        if kind.every:
+            _release(lease, kind.every)
+        else:
+            _finish(lease)
+
+
+def jobs_run_due(*kinds: str) -> None:
+    """Work in this thread until nothing of these kinds (or of any) is due."""
+    while due := list(_unleased().filter(due_at__lte=timezone.now(), kind__in=kinds or KINDS).order_by("pk")):
+        for row in due:
+            if lease := job_claim(row.kind, row.subject):
+                job_run(lease)
+
+
+def jobs_sweep() -> None:
+    """Wake workers for jobs whose time has come, whose wake-up was lost, or whose worker died."""
+    now = timezone.now()
+    periodic = {name for name, kind in KINDS.items() if kind.every}
+    for name in periodic - set(Job.objects.filter(kind__in=periodic).values_list("kind", flat=True)):
+        job_enqueue(name, 0)
+    due = list(_unleased().filter(wake_at__lte=now, kind__in=KINDS).order_by("wake_at")[:SWEEP_BATCH])
+    if due:
+        with transaction.atomic():
+            free = Job.objects.filter(pk__in=[row.pk for row in due]).select_for_update(skip_locked=True)
+            Job.objects.filter(pk__in=free.values("pk"), wake_at__lte=now).update(wake_at=now + WAKE_AGAIN_AFTER)
+    for row in due:
+        _wake(row.kind, row.subject)
+
+
+def _unleased() -> QuerySet[Job]:
+    return Job.objects.filter(Q(lease=None) | Q(lease_until__lt=timezone.now()))
+
+
+@transaction.atomic
+def _finish(lease: Lease) -> None:
+    deleted, _ = lease.row.filter(requested=False).delete()
+    if not deleted:
+        _release(lease, 0)
+
+
+@transaction.atomic
+def _release(lease: Lease, seconds: float, error: str = "") -> None:
+    due_at = timezone.now() + timedelta(seconds=seconds)
+    if lease.row.filter(requested=False).update(
+        lease=None, lease_until=None, due_at=due_at, wake_at=due_at, last_error=error
+    ):
+        return
+    # It was asked for again meanwhile, and that request's time stands.
+    if lease.row.update(lease=None, lease_until=None, attempts=0, wake_at=F("due_at")):
+        transaction.on_commit(lambda: _wake(lease.kind, lease.subject), robust=True)
+
+
+def _wake(kind: str, subject: int) -> None:
+    _run.apply_async((kind, subject), queue=KINDS[kind].queue.value)
+
+
+@app.task(name="replyqa.run")
+def _run(kind: str, subject: int) -> None:
+    try:
+        if lease := job_claim(kind, subject):
+            job_run(lease)
+    finally:
+        close_old_connections()
+
+
+@app.task(name="replyqa.sweep")
+def _sweep() -> None:
+    try:
+        jobs_sweep()
+    finally:
+        close_old_connections()

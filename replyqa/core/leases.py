@@ -1,0 +1,86 @@
+"""The right to work on a job, kept alive for as long as this process is working on it."""
+
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import DatabaseError, connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from replyqa.core.models import Job
+
+logger = logging.getLogger(__name__)
+
+
+class LeaseLost(Exception):
+    """Another worker has the job now, or it was cancelled. This one's result must not be committed."""
+
+
+@dataclass(frozen=True)
+class Lease:
+    kind: str
+    subject: int
+    token: uuid.UUID
+    attempts: int  # Counting this one.
+
+    @property
+    def row(self) -> QuerySet[Job]:
+        return Job.objects.filter(kind=self.kind, subject=self.subject, lease=self.token)
+
+    def confirm(self) -> None:
+        """Call inside the transaction that commits a result. The update locks the row until that commit."""
+        if not self.row.update(lease_until=lease_expiry()):
+            raise LeaseLost
+
+
+def lease_expiry() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.REPLYQA_LEASE_SECONDS)
+
+
+class _Heartbeat:
+    """Renews every lease in use with one statement, so leases can be short and a crash is noticed soon."""
+
+    def __init__(self) -> None:
+        self._tokens: set[uuid.UUID] = set()
+        self._lock = threading.Lock()
+        self._thread: threading.Thread | None = None
+
+    @contextmanager
+    def keeping(self, lease: Lease) -> Iterator[None]:
+        with self._lock:
+            self._tokens.add(lease.token)
+            if self._thread is None or not self._thread.is_alive():
+                self._thread = threading.Thread(target=self._beat, name="lease-heartbeat", daemon=True)
+                self._thread.start()
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._tokens.discard(lease.token)
+
+    def _beat(self) -> None:
+        while True:
+            time.sleep(settings.REPLYQA_LEASE_SECONDS / 4)
+            with self._lock:
+                tokens = list(self._tokens)
+            if not tokens:
+                continue
+            try:
+                with transaction.atomic():
+                    # A locked row is being committed by its holder; waiting for it here could deadlock.
+                    free = Job.objects.filter(lease__in=tokens).select_for_update(skip_locked=True)
+                    Job.objects.filter(pk__in=free.values("pk")).update(lease_until=lease_expiry())
+            except DatabaseError:
+                logger.exception("Could not renew the leases")
+            finally:
+                connection.close()
+
+
+kept_alive = _Heartbeat().keeping

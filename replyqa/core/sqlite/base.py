@@ -1,0 +1,47 @@
+"""Django's SQLite backend, with this process's write transactions taking turns on a lock.
+
+SQLite makes a blocked writer sleep and poll, so under load some wait for seconds while the file stands free. Waiting on
+a lock wakes the next writer at once. SQLite's own locking still does the protecting, between processes too.
+"""
+
+import threading
+
+from django.db.backends.sqlite3 import base
+
+_writers = threading.Lock()
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    _has_turn = False
+
+    def _start_transaction_under_autocommit(self) -> None:
+        self._has_turn = _writers.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"])
+        try:
+            super()._start_transaction_under_autocommit()  # type: ignore[misc]
+        finally:
+            self._end_turn()
+
+    def commit(self) -> None:
+        try:
+            super().commit()
+        finally:
+            self._end_turn()
+
+    def rollback(self) -> None:
+        try:
+            super().rollback()
+        finally:
+            self._end_turn()
+
+    def close(self) -> None:
+        try:
+            super().close()
+        finally:
+            self._end_turn()
+
+    def _end_turn(self) -> None:
+        if self._has_turn and (
+            self.connection is None or self.closed_in_transaction or not self.connection.in_transaction
+        ):
+            self._has_turn = False
+            _writers.release()
