@@ -1,0 +1,47 @@
+"""Making, finding and revoking API keys."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from audit.events import Actor, action, event_record
+from replyqa.agents.models import Agent, ApiKey
+
+KEY_CREATED = action("key.created", _("Created an API key"))
+KEY_REVOKED = action("key.revoked", _("Revoked an API key"))
+LAST_USE_PRECISION = timedelta(minutes=1)
+
+
+@transaction.atomic
+def key_create(*, name: str, agent: Agent, role: str, actor: Actor) -> tuple[ApiKey, str]:
+    """Return the row and the secret, which can't be had again."""
+    secret = f"rqa_{secrets.token_urlsafe(32)}"
+    key = ApiKey(name=name, agent=agent, role=role, prefix=secret[:10], digest=_digest(secret))
+    key.full_clean()
+    key.save()
+    event_record(KEY_CREATED, actor=actor, target=key, agent_key=agent.pk, role=role)
+    return key, secret
+
+
+@transaction.atomic
+def key_revoke(*, key: ApiKey, actor: Actor) -> None:
+    if ApiKey.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=timezone.now()):
+        event_record(KEY_REVOKED, actor=actor, target=key, agent_key=key.agent_id)
+
+
+def key_authenticate(secret: str) -> ApiKey | None:
+    key = ApiKey.objects.select_related("agent").filter(digest=_digest(secret), revoked_at=None).first()
+    now = timezone.now()
+    if key and (key.last_used_at is None or now - key.last_used_at > LAST_USE_PRECISION):
+        with transaction.atomic():
+            ApiKey.objects.filter(pk=key.pk).update(last_used_at=now)
+    return key
+
+
+def _digest(secret: str) -> str:
+    # The secret is 256 random bits, so a slow password hash would add nothing.
+    return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,0 +1,31 @@
+from typing import Any
+
+from replyqa.agents.models import Agent
+from replyqa.agents.selectors import agent_endpoint, provider_endpoint
+from replyqa.conversations.models import Contact, Conversation, Message, OpenItem
+from replyqa.llm import Endpoint
+
+RECENT_MESSAGES = 40
+OPEN_ITEMS = 30
+
+
+def messages_recent(conversation: Conversation, *, limit: int = RECENT_MESSAGES) -> list[Message]:
+    """The end of the conversation as the customer has it, oldest first."""
+    return list(conversation.messages.filter(withdrawn=False).order_by("-pk")[:limit])[::-1]
+
+
+def open_items_of(conversation: Conversation) -> list[OpenItem]:
+    return list(conversation.open_items.filter(closed_at=None).order_by("-pk")[:OPEN_ITEMS])
+
+
+def follow_up_evidence(*, action: str, text: str) -> dict[str, Any]:
+    """A promise that a person took on, as the gate reads it."""
+    return {"kind": "action", "action": action, "name": "follow_up", "content": text}
+
+
+def contact_endpoints(contact: Contact, agent: Agent) -> list[Endpoint]:
+    """The providers for this contact's turns, in the order to try them. Empty when no model is set."""
+    endpoints = [provider_endpoint(contact.provider)] if contact.provider else []
+    if (not endpoints or agent.provider_fallback) and (operators := agent_endpoint(agent)):
+        endpoints.append(operators)
+    return endpoints

@@ -1,0 +1,124 @@
+"""Opening conversations and adding to them. Whatever changes a conversation's state locks its row first."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from audit import gate
+from audit.events import Actor, action, event_record
+from audit.models import QualityAudit
+from audit.services import audit_record
+from replyqa.agents.models import Agent, Language
+from replyqa.conversations.models import Contact, Conversation, Message, Note, OpenItem
+from replyqa.core.errors import InvalidInput, ServiceError
+from replyqa.core.limits import MESSAGE_CHARACTERS
+
+SUPPORT_ENDED = action("conversation.support_ended", _("Ended the support period"))
+NOTE_ADDED = action("conversation.note_added", _("Added a note"))
+FOLLOW_UP_CLOSED = action("follow_up.closed", _("Closed a follow-up"))
+
+
+def conversation_lock(conversation_id: int) -> Conversation:
+    """Serialise the transactions that touch one conversation, and return it as it stands."""
+    locked = Conversation.objects.select_for_update(of=["self"], no_key=True)
+    return locked.select_related("agent", "contact").get(pk=conversation_id)
+
+
+def conversation_open(
+    *, agent: Agent, external_id: str, contact_id: str = "", group: bool = False, kind: str = Conversation.Kind.LIVE
+) -> tuple[Conversation, Contact, bool]:
+    """Find or start a conversation and lock it. Returns it, the contact who is writing, and whether it is new."""
+    anonymous = f"conversation:{external_id}"
+    locked = agent.conversations.select_for_update(of=["self"], no_key=True).select_related("contact")
+    conversation = locked.filter(external_id=external_id).first()
+    if conversation and contact_id in ("", conversation.contact.external_id):
+        contact, created = conversation.contact, False
+    else:
+        contact = agent.contacts.get_or_create(external_id=contact_id or anonymous)[0]
+        defaults = {"contact": contact, "kind": kind, "is_group": group, "language": agent.language}
+        conversation, created = locked.get_or_create(agent=agent, external_id=external_id, defaults=defaults)
+    if group and not conversation.is_group:
+        conversation.is_group = True
+        conversation.save(update_fields=["is_group"])
+    if contact.pk != conversation.contact_id and not conversation.is_group:
+        if conversation.contact.external_id != anonymous:
+            # Going on would show one customer's history and memories to another.
+            problem = gettext("This conversation belongs to another contact. Start a new one, or mark it as a group.")
+            raise ServiceError("contact_mismatch", problem, field="contact")
+        conversation.contact = contact
+        conversation.save(update_fields=["contact"])
+    return conversation, contact, created
+
+
+def message_add(
+    *, conversation: Conversation, author: str, text: str, sender: Contact | None = None, external_id: str = ""
+) -> Message:
+    message = conversation.messages.create(author=author, text=text, sender=sender, external_id=external_id)
+    conversation.last_message_at = message.created_at
+    changed = ["last_message_at"]
+    if author == Message.Author.CUSTOMER and (language := _language_after(conversation, text)) != conversation.language:
+        conversation.language = language
+        changed.append("language")
+    conversation.save(update_fields=changed)
+    return message
+
+
+def _language_after(conversation: Conversation, text: str) -> str:
+    language = gate.language_of(text)
+    if language is None:
+        return conversation.language
+    if language == Language.SIMPLIFIED and conversation.language == Language.TRADITIONAL and len(text) < 12:
+        return conversation.language  # A short message often has no character that tells the scripts apart.
+    if language == Language.ENGLISH and len(text.split()) < 3 and conversation.messages.count() > 1:
+        return conversation.language  # "ok" and an order number are written in every language.
+    return language if language in Language.values else Language.ENGLISH
+
+
+def message_audit(
+    message: Message, *, case: Mapping[str, Any], verdict: gate.Verdict, purpose: QualityAudit.Purpose
+) -> QualityAudit:
+    """Store the gate's verdict on a reply to this message."""
+    conversation = message.conversation
+    return audit_record(
+        case=case,
+        verdict=verdict,
+        purpose=purpose,
+        agent_key=conversation.agent_id,
+        contact_key=message.sender_id or conversation.contact_id,
+        conversation_key=conversation.pk,
+        message_key=message.pk,
+    )
+
+
+def text_required(text: str, *, field: str) -> str:
+    """What a person typed, with a browser's line ends made plain."""
+    text = text.replace("\r\n", "\n").strip()
+    if not text:
+        raise InvalidInput(gettext("This can't be empty."), field=field, code="blank")
+    if len(text) > MESSAGE_CHARACTERS:
+        raise InvalidInput(gettext("The limit is %d characters.") % MESSAGE_CHARACTERS, field=field, code="max_length")
+    return text
+
+
+@transaction.atomic
+def conversation_end_support(*, conversation: Conversation, actor: Actor) -> None:
+    """Let the persona back in before the hour after a crisis is up."""
+    Conversation.objects.filter(pk=conversation.pk).update(support_until=None)
+    event_record(SUPPORT_ENDED, actor=actor, target=conversation, agent_key=conversation.agent_id)
+
+
+@transaction.atomic
+def note_add(*, conversation: Conversation, text: str, actor: Actor) -> Note:
+    note = conversation.notes.create(text=text_required(text, field="text"), written_by=actor.name)
+    event_record(NOTE_ADDED, actor=actor, target=conversation, agent_key=conversation.agent_id, note=note.pk)
+    return note
+
+
+@transaction.atomic
+def open_item_close(*, item: OpenItem, actor: Actor) -> None:
+    if OpenItem.objects.filter(pk=item.pk, closed_at=None).update(closed_at=timezone.now()):
+        event_record(FOLLOW_UP_CLOSED, actor=actor, target=item, agent_key=item.conversation.agent_id)

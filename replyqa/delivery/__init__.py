@@ -1,0 +1,1 @@
+"""The one way out: channels, send boundaries and the outbox."""

@@ -1,0 +1,117 @@
+"""The one way out. Every text that reaches a customer is put here first, with its conversation locked."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Case, QuerySet, When
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit import gate
+from audit.models import Event, QualityAudit
+from replyqa.agents.models import Agent
+from replyqa.agents.selectors import agent_fixed_reply, agent_policy
+from replyqa.conversations.models import Conversation, Message
+from replyqa.conversations.services import message_add
+from replyqa.core.errors import ServiceError
+from replyqa.delivery.boundaries import BoundaryRefused, boundary_refusal, channel_of
+from replyqa.delivery.models import Channel, Delivery
+
+
+class GateRefused(ServiceError):
+    def __init__(self, case: Mapping[str, Any], verdict: gate.Verdict) -> None:
+        problem = _("The gate holds this reply. Edit it, or override with a reason.")
+        super().__init__("quality_gate_failed", problem, details=verdict.as_dict())
+        self.case = case
+        self.verdict = verdict
+
+
+def outbox_put(
+    *,
+    conversation: Conversation,
+    text: str,
+    author: str,
+    purpose: str,
+    in_reply_to: Message | None = None,
+    audit: QualityAudit | None = None,
+    override: Event | None = None,
+    inline: bool = False,
+    request_key: str = "",
+) -> Delivery:
+    """Send `text`, or raise GateRefused or BoundaryRefused having written nothing.
+
+    An agent's text is gated again on the case in `audit`, unless `override` is the record of a reviewer overriding it.
+    `inline` says that the caller hands the text over itself, so it is never listed for collection.
+    """
+    agent = conversation.agent
+    if agent.mode == Agent.Mode.SHADOW:
+        raise BoundaryRefused("shadow", _("This agent is in shadow mode, where nothing is sent."))
+    if author == Message.Author.AGENT and override is None:
+        if audit is None:
+            raise ValueError("An agent's text can't be sent without the case that it was gated on.")
+        case = {**audit.case, "reply": text}
+        verdict = gate.verify(case, agent_policy(agent))
+        if not verdict.passed:
+            raise GateRefused(case, verdict)
+    channel = channel_of(conversation)
+    if refusal := boundary_refusal(conversation, text, channel):
+        raise refusal
+    if author != Message.Author.PERSON and purpose != Delivery.Purpose.CRISIS:
+        text = _with_disclosure(conversation, channel, text)
+    inline = inline or conversation.is_playground
+    return Delivery.objects.create(
+        agent=agent,
+        conversation=conversation,
+        channel=channel,
+        message=message_add(conversation=conversation, author=author, text=text),
+        in_reply_to=in_reply_to,
+        purpose=purpose,
+        request_key=request_key,
+        audit=audit,
+        overridden=override is not None,
+        inline=inline,
+        status=Delivery.Status.DELIVERED if inline else Delivery.Status.PENDING,
+        delivered_at=timezone.now() if inline else None,
+    )
+
+
+def _with_disclosure(conversation: Conversation, channel: Channel, text: str) -> str:
+    """Lead with "you are talking to an AI" when that is due. If it doesn't fit, it waits for the next reply."""
+    interval, now = timedelta(minutes=conversation.agent.disclosure_minutes), timezone.now()
+    if not interval or (conversation.disclosed_at and now - conversation.disclosed_at < interval):
+        return text
+    disclosed = f"{agent_fixed_reply(conversation.agent, 'disclosure', conversation.language)}\n\n{text}"
+    if boundary_refusal(conversation, disclosed, channel):
+        return text
+    conversation.disclosed_at = now
+    conversation.save(update_fields=["disclosed_at"])
+    return disclosed
+
+
+def outbox_waiting(agents: QuerySet[Agent]) -> QuerySet[Delivery]:
+    """What bots have yet to collect: crisis replies first, then in the order written."""
+    waiting = Delivery.objects.filter(agent__in=agents, status=Delivery.Status.PENDING, channel__kind=Channel.API)
+    crisis_first = Case(When(purpose=Delivery.Purpose.CRISIS, then=0), default=1)
+    return waiting.select_related("agent", "conversation", "message").order_by(crisis_first, "pk")
+
+
+@transaction.atomic
+def outbox_acknowledge(*, delivery: Delivery, inline: bool = False) -> None:
+    """The bot has shown it. That holds even if it was withdrawn after the bot had collected it."""
+    undelivered = Delivery.objects.filter(pk=delivery.pk).exclude(status=Delivery.Status.DELIVERED)
+    if undelivered.update(status=Delivery.Status.DELIVERED, delivered_at=timezone.now(), inline=inline):
+        Message.objects.filter(pk=delivery.message_id, withdrawn=True).update(withdrawn=False)
+
+
+def outbox_void(*, conversation: Conversation) -> None:
+    """Withdraw the conversation's undelivered automatic text. What a person wrote, and a crisis reply, still go."""
+    unsent = (
+        conversation.deliveries.filter(status=Delivery.Status.PENDING)
+        .exclude(message__author=Message.Author.PERSON)
+        .exclude(purpose=Delivery.Purpose.CRISIS)
+    )
+    message_ids = list(unsent.values_list("message_id", flat=True))
+    conversation.deliveries.filter(message__in=message_ids).update(status=Delivery.Status.VOIDED)
+    conversation.messages.filter(pk__in=message_ids).update(withdrawn=True)

@@ -1,0 +1,1 @@
+"""What an agent knows: entries, their import and their retrieval."""

@@ -1,0 +1,1 @@
+"""Held drafts and what reviewers decide."""
