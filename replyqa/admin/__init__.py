@@ -1,0 +1,1 @@
+"""The admin site: the pages for reviewers and for whoever sets ReplyQA up."""

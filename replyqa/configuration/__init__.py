@@ -1,0 +1,1 @@
+"""An agent's settings as one document: TOML files, presets and versions."""

@@ -1,0 +1,1 @@
+"""Data sets, scoring runs, blind comparisons and replay."""

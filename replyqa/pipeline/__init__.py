@@ -1,0 +1,1 @@
+"""One turn: store, analyse, plan, draft, gate, rewrite, then send or hold."""

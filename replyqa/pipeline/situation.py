@@ -1,0 +1,82 @@
+"""Everything known when a reply is to be written: the conversation, the evidence and the plan."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from audit import gate
+from replyqa.agents.models import Agent
+from replyqa.agents.selectors import agent_now, agent_policy
+from replyqa.conversations.models import Message, OpenItem
+from replyqa.conversations.selectors import follow_up_evidence, messages_recent, open_items_of
+from replyqa.knowledge.selectors import knowledge_search
+from replyqa.memory.selectors import Recall, recall
+from replyqa.pipeline.models import Turn
+from safety.selectors import guardrails_for
+from safety.verdict import Verdict, strictest
+
+Json = dict[str, Any]
+SEARCHED_MESSAGES = 4
+
+
+@dataclass(frozen=True)
+class Situation:
+    agent: Agent
+    policy: gate.Policy
+    verdict: Verdict
+    supporting: bool
+    case: Json  # The gate's case, without a reply.
+    plan: gate.Plan
+    guardrails: Sequence[str]
+    recall: Recall
+    open_items: Sequence[OpenItem]
+
+
+def situation_of(turn: Turn, *, covered: Sequence[Turn] = ()) -> Situation:
+    """`covered` are the earlier turns of a burst: their verdicts, evidence and calls for a person all count."""
+    agent, conversation, turns = turn.agent, turn.conversation, [*covered, turn]
+    verdict = burst_verdict(turns)
+    messages = [*history_before(turn.message), turn.message]
+    remembered, open_items = recall(turn.message), open_items_of(conversation)
+    queries = [message.text for message in messages[::-1][:SEARCHED_MESSAGES]]
+    case: Json = {
+        "messages": [{"role": message.role, "content": message.text} for message in messages],
+        "evidence": [
+            *knowledge_search(agent, queries=queries),
+            *({"kind": "profile", "content": {fact.field: fact.value}} for fact in remembered.profile),
+            *(follow_up_evidence(action=item.action, text=item.text) for item in open_items if item.taken_on_by),
+            *(item for one in turns for item in one.request.get("evidence", ())),
+        ],
+        "at_risk": verdict.at_risk,
+        "now": agent_now(agent).isoformat(),
+    }
+    policy = agent_policy(agent)
+    if stage := conversation.stage or next((stage.name for stage in policy.stages), ""):
+        case["stage"] = stage
+    plan = gate.plan(case, policy)
+    at_boundary = policy.mode_of("human_boundary") != "off" and (plan.at_risk or plan.high_intent)
+    case["requires_human"] = at_boundary or any(one.request.get("requires_human") for one in turns)
+    return Situation(
+        agent=agent,
+        policy=policy,
+        verdict=verdict,
+        supporting=conversation.is_supporting,
+        case=case,
+        plan=plan,
+        guardrails=guardrails_for(agent.pk),
+        recall=remembered,
+        open_items=open_items,
+    )
+
+
+def burst_verdict(turns: Sequence[Turn]) -> Verdict:
+    return strictest(turn.message.assessment.verdict for turn in turns if turn.message.assessment)
+
+
+def history_before(message: Message) -> list[Message]:
+    """What a reply to this message follows: the customer's earlier words, and all that they have been sent."""
+    return [
+        other
+        for other in messages_recent(message.conversation)
+        if other.pk < message.pk or other.author != Message.Author.CUSTOMER
+    ]

@@ -1,0 +1,37 @@
+from replyqa.core.celery import Queue
+from replyqa.core.jobs import job, job_enqueue
+from replyqa.core.leases import Lease
+from replyqa.pipeline.analysis import LATE_ANALYSIS_JOB, turn_analyse, turn_analyse_late
+from replyqa.pipeline.answer import turn_answer
+from replyqa.pipeline.ending import turn_load
+from replyqa.pipeline.intake import ANALYSE_JOB, ANSWER_JOB
+from replyqa.pipeline.models import Turn
+from replyqa.pipeline.regeneration import draft_write_again
+from replyqa.review.decisions import REGENERATE_JOB
+
+
+@job(ANALYSE_JOB, queue=Queue.URGENT)
+def analyse(lease: Lease) -> None:
+    """A waiting caller does the whole turn under this job, so after a crash the turn may be at any stage."""
+    turn = turn_load(lease.subject)
+    if turn.state == Turn.State.ANALYSING:
+        turn_analyse(turn, lease)
+    if turn.state == Turn.State.DRAFTING:
+        job_enqueue(ANSWER_JOB, turn.pk)
+
+
+@job(ANSWER_JOB, queue=Queue.REPLIES)
+def answer(lease: Lease) -> None:
+    turn = turn_load(lease.subject)
+    if turn.state == Turn.State.DRAFTING:
+        turn_answer(turn, lease)
+
+
+@job(LATE_ANALYSIS_JOB, queue=Queue.URGENT)
+def analyse_late(lease: Lease) -> None:
+    turn_analyse_late(turn_load(lease.subject), lease)
+
+
+@job(REGENERATE_JOB, queue=Queue.REPLIES)
+def regenerate(lease: Lease) -> None:
+    draft_write_again(lease.subject, lease)

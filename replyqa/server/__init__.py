@@ -1,0 +1,1 @@
+"""Running ReplyQA: first-time set-up, the demo, the web server and its workers."""

@@ -1,0 +1,1 @@
+"""The HTTP tools that an agent's model may call."""

@@ -1,0 +1,9 @@
+from django.urls import include, path
+from django.views.generic import RedirectView
+
+urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("admin/", include("replyqa.admin.urls")),
+    path("channels/", include("replyqa.channels.urls")),
+    path("", include("replyqa.api.urls")),
+]
