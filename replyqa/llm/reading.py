@@ -1,11 +1,12 @@
 """Reading a provider's JSON. The SDK's own types assume a well-behaved server, and many are not."""
 
 import json
+import math
 import re
 from typing import Any
 
 from replyqa.llm.endpoint import Answer
-from replyqa.llm.errors import ModelError, bad_output, filtered, from_response
+from replyqa.llm.errors import ModelError, bad_output, filtered
 
 REASONING_START = re.compile(r"\s*<think(?:ing)?>")
 REASONING_END = re.compile(r"</think(?:ing)?>")
@@ -21,6 +22,12 @@ def loads(document: str | bytes) -> Any:
         return _storable(json.loads(document, strict=False))
     except (ValueError, RecursionError):
         return None
+
+
+def read_failure(body: Any) -> dict[str, Any] | None:
+    """The part of a 200 that reports an error: relays put it in the body or in a choice."""
+    parts = [_object(body), *_objects(_object(body).get("choices"))[:1]]
+    return next((part for part in parts if part.get("error")), None)
 
 
 def read_usage(body: dict[str, Any]) -> dict[str, Any]:
@@ -74,8 +81,8 @@ def read_object(answer: Answer) -> dict[str, Any]:
 def read_vectors(body: dict[str, Any], expected: int) -> list[list[float]]:
     rows = sorted(_objects(body.get("data")), key=lambda row: _count(row.get("index")))
     try:
-        vectors = [[float(number) for number in _list(row.get("embedding"))] for row in rows]
-    except (TypeError, ValueError):
+        vectors = [[_finite(number) for number in _list(row.get("embedding"))] for row in rows]
+    except (TypeError, ValueError, OverflowError):
         vectors = []
     if len(vectors) != expected or len({len(vector) for vector in vectors}) != 1 or not vectors[0]:
         raise ModelError("bad_output", "The provider did not return one vector for each text.")
@@ -86,8 +93,6 @@ def _chat_message(body: dict[str, Any]) -> tuple[dict[str, Any], str]:
     choices = _objects(body.get("choices"))
     if not choices:
         raise ModelError("bad_output", "The answer has no choices. Check the base URL and the wire API.")
-    if choices[0].get("error"):
-        raise from_response(200, choices[0], "")
     return _object(choices[0].get("message")), str(choices[0].get("finish_reason"))
 
 
@@ -153,6 +158,12 @@ def _list(value: Any) -> list[Any]:
 
 def _objects(value: Any) -> list[dict[str, Any]]:
     return [item for item in _list(value) if isinstance(item, dict)]
+
+
+def _finite(value: Any) -> float:
+    if not math.isfinite(number := float(value)):
+        raise ValueError("Not a finite number.")
+    return number
 
 
 def _count(value: Any) -> int:

@@ -81,8 +81,8 @@ class Session:
     def post(self, path: str, body: dict[str, Any], call: ModelCall) -> dict[str, Any]:
         response = self._send(path, body)
         answer = reading.loads(response.content)
-        if not response.is_success or (isinstance(answer, dict) and answer.get("error")):
-            raise errors.from_response(response.status_code, answer, self.api_key)
+        if (failure := reading.read_failure(answer)) or not response.is_success:
+            raise errors.from_response(response.status_code, failure or answer, self.api_key)
         if not response.content.strip():
             raise ModelError("unavailable", "The provider answered with nothing at all.")
         if not isinstance(answer, dict):

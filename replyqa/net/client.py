@@ -1,4 +1,5 @@
 import asyncio
+import logging
 import ssl
 from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import Future
@@ -19,6 +20,9 @@ DEFAULT_MAX_BYTES = 1_000_000
 IDLE_CONNECTIONS = 32
 # Under the five seconds after which many servers hang up, so that no request starts on a closing connection.
 IDLE_SECONDS = 4.0
+
+# Below this level it logs response headers, which can hold cookies and signed addresses.
+logging.getLogger("httpcore2").setLevel(logging.WARNING)
 
 
 def request(
@@ -58,7 +62,7 @@ def _prepare(
 ) -> httpx2.Request:
     try:
         target = httpx2.URL(url).copy_merge_params(params) if params else httpx2.URL(url)
-        usable = target.scheme in {"http", "https"} and target.host and 0 < (target.port or 80) < 65536
+        usable = target.scheme in {"http", "https"} and target.host and (target.port is None or 0 < target.port < 65536)
     except (httpx2.InvalidURL, ValueError):
         usable = False
     if not usable:
