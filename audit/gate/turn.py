@@ -9,6 +9,7 @@ from audit.gate.policy import Policy
 from audit.gate.reading.dialogue import Dialogue
 from audit.gate.reading.language import read_language
 from audit.gate.reading.passage import Passage
+from audit.gate.reading.sources import Source
 from audit.gate.verdict import Plan
 
 
@@ -32,6 +33,10 @@ class Turn:
     @lazy
     def dialogue(self) -> Dialogue:
         return Dialogue(self.case.messages, self.additions)
+
+    @lazy
+    def sources(self) -> list[Source]:
+        return [Source(evidence, index) for index, evidence in enumerate(self.case.evidence)]
 
     @lazy
     def plan(self) -> Plan:

@@ -1,10 +1,10 @@
-"""Tables of single words (`words.toml`, `values.toml`), and English word forms."""
+"""Tables of single words (`words.toml`, `values.toml`, `tools.toml`), and English word forms."""
 
 from functools import lru_cache
 
 from audit.gate.lexicon.files import read_lists
 
-_LISTS = read_lists("words", "values")
+_LISTS = read_lists("words", "values", "tools")
 
 
 def word_set(name: str) -> frozenset[str]:
