@@ -1,4 +1,4 @@
-"""What the gate decided and what people did. The `*_key` columns are opaque here: the application gives them meaning."""
+"""What the gate decided and what people did. The `*_key` columns are opaque: the application gives them meaning."""
 
 from typing import Any, NoReturn
 

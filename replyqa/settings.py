@@ -141,7 +141,7 @@ REPLYQA_EMAIL_ENABLED = bool(email_url)
 DEFAULT_FROM_EMAIL = env.str("REPLYQA_EMAIL_FROM", f"replyqa@{public_url.hostname or 'localhost'}")
 EMAIL_TIMEOUT = 15
 
-CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "memory://"
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "memory://localhost/"
 
 LOGGING = {
     "version": 1,

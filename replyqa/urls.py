@@ -7,3 +7,6 @@ urlpatterns = [
     path("channels/", include("replyqa.channels.urls")),
     path("", include("replyqa.api.urls")),
 ]
+
+handler400 = "replyqa.api.fallbacks.bad_request"
+handler500 = "replyqa.api.fallbacks.server_error"

@@ -1,3 +1,45 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path, re_path, register_converter
+from django.urls.converters import StringConverter
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from rest_framework.negotiation import DefaultContentNegotiation
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from replyqa.api import fallbacks, health
+from replyqa.api.v1 import alerts, audits, checks, conversations, drafts, memories, outbox, turns
+
+
+class ExternalIdConverter(StringConverter):
+    regex = r"[^/\x00]+"  # Channels make ids that bots could not.
+
+
+register_converter(ExternalIdConverter, "external_id")
+
+v1 = [
+    path("turns/", turns.Turns.as_view()),
+    path("turns/<uuid:id>/", turns.OneTurn.as_view()),
+    path("checks/", checks.Checks.as_view()),
+    path("outbox/", outbox.Outbox.as_view()),
+    path("outbox/<uuid:id>/ack/", outbox.Acknowledge.as_view()),
+    path("drafts/", drafts.Drafts.as_view()),
+    path("drafts/<uuid:id>/", drafts.OneDraft.as_view()),
+    path("drafts/<uuid:id>/approve/", drafts.Approve.as_view()),
+    path("drafts/<uuid:id>/reject/", drafts.Reject.as_view()),
+    path("drafts/<uuid:id>/regenerate/", drafts.Regenerate.as_view()),
+    path("alerts/", alerts.Alerts.as_view()),
+    path("alerts/<int:id>/close/", alerts.Close.as_view()),
+    path("conversations/", conversations.Conversations.as_view()),
+    path("conversations/<external_id:id>/", conversations.OneConversation.as_view()),
+    path("conversations/<external_id:id>/send/", conversations.Send.as_view()),
+    path("conversations/<external_id:id>/take-over/", conversations.TakeOver.as_view()),
+    path("conversations/<external_id:id>/hand-back/", conversations.HandBack.as_view()),
+    path("messages/", conversations.Messages.as_view()),
+    path("audits/", audits.Audits.as_view()),
+    path("memories/", memories.Memories.as_view()),
+]
+
+urlpatterns = [
+    path("healthz", health.healthz),
+    path("api/v1/", include(v1)),
+    path("api/schema/", SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation), name="schema"),
+    path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api_docs"),
+    re_path(r"^(?:api|v1)/", fallbacks.no_route),
+]

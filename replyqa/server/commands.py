@@ -1,0 +1,22 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management.base import BaseCommand, CommandError
+
+from replyqa.core.errors import ServiceError
+
+BAD_INPUT = 2
+
+
+class Command(BaseCommand):
+    """Reports a refusal as one line and exit status 2."""
+
+    requires_system_checks: list[str] = []
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except ServiceError as error:
+            raise CommandError(": ".join(filter(None, [error.field, error.message])), returncode=BAD_INPUT) from None
+        except ValidationError as error:
+            raise CommandError(" ".join(error.messages), returncode=BAD_INPUT) from None

@@ -1,0 +1,26 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from audit.events import COMMAND_LINE
+from replyqa.agents.keys import key_create
+from replyqa.agents.models import Agent, ApiKey
+from replyqa.core.errors import InvalidInput
+from replyqa.server import commands
+from replyqa.server.setup import database_prepare
+
+
+class Command(commands.Command):
+    help = "Print a new API key. It is stored hashed, so this is the only time that it can be seen."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name", help="what the key is for")
+        parser.add_argument("--agent", required=True, metavar="SLUG")
+        parser.add_argument("--role", choices=ApiKey.Role.values, default=ApiKey.Role.BOT)
+
+    def handle(self, *args: Any, name: str, agent: str, role: str, **options: Any) -> None:
+        database_prepare()
+        if not (found := Agent.objects.filter(slug=agent).first()):
+            known = ", ".join(Agent.objects.filter(parent=None).values_list("slug", flat=True))
+            raise InvalidInput(f"There is no agent {agent!r}. The agents are: {known}.")
+        self.stdout.write(key_create(name=name, agent=found, role=role, actor=COMMAND_LINE)[1])
