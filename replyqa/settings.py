@@ -5,12 +5,14 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
 from replyqa.admin.theme import UNFOLD  # noqa: F401
 from replyqa.api.config import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 from replyqa.core import limits
 from replyqa.core.home import secret_key_in
+from replyqa.llm import OUTPUT_METHODS, WIRE_APIS
 
 env = environ.Env()
 PACKAGE = Path(__file__).parent
@@ -23,7 +25,12 @@ REPLYQA_LLM_BASE_URL = env.str("REPLYQA_LLM_BASE_URL", "")
 REPLYQA_LLM_API_KEY = env.str("REPLYQA_LLM_API_KEY", "")
 REPLYQA_LLM_MODEL = env.str("REPLYQA_LLM_MODEL", "")
 REPLYQA_LLM_WIRE_API = env.str("REPLYQA_LLM_WIRE_API", "") or "chat_completions"
+REPLYQA_LLM_OUTPUT_METHOD = env.str("REPLYQA_LLM_OUTPUT_METHOD", "")
 REPLYQA_LLM_TIMEOUT = env.float("REPLYQA_LLM_TIMEOUT", 30)
+if REPLYQA_LLM_WIRE_API not in WIRE_APIS:
+    raise ImproperlyConfigured(f"REPLYQA_LLM_WIRE_API must be one of {', '.join(WIRE_APIS)}.")
+if REPLYQA_LLM_OUTPUT_METHOD not in ("", *OUTPUT_METHODS):
+    raise ImproperlyConfigured(f"REPLYQA_LLM_OUTPUT_METHOD must be empty or one of {', '.join(OUTPUT_METHODS)}.")
 REPLYQA_LEASE_SECONDS = env.float("REPLYQA_LEASE_SECONDS", 15)
 REPLYQA_WEB_THREADS = env.int("REPLYQA_WEB_THREADS", 256)
 

@@ -1,6 +1,7 @@
 """An agent's settings, as the plain values that the gate, the safety package and the model client take."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -15,6 +16,9 @@ from replyqa.core.db import connection_release
 from replyqa.core.sealing import UnreadableSecret, unseal
 from replyqa.llm import Endpoint, embed
 from safety.replies import fixed_reply
+
+# The safety analysis waits for this search, and character n-grams stand in when it runs out.
+PRECEDENT_SEARCH_SECONDS = 3.0
 
 
 def agents_of(user: User) -> QuerySet[Agent]:
@@ -62,7 +66,7 @@ def agent_embedding(agent: Agent) -> dict[str, Any]:
 
     def vectors(texts: Sequence[str]) -> list[list[float]]:
         connection_release()
-        return embed(endpoint, texts)
+        return embed(replace(endpoint, timeout=min(endpoint.timeout, PRECEDENT_SEARCH_SECONDS)), texts)
 
     return {"embed": vectors, "embedding_model": endpoint.embedding_model}
 
@@ -76,6 +80,7 @@ def default_endpoint() -> Endpoint | None:
         api_key=settings.REPLYQA_LLM_API_KEY,
         model=settings.REPLYQA_LLM_MODEL,
         wire_api=settings.REPLYQA_LLM_WIRE_API,
+        output_method=settings.REPLYQA_LLM_OUTPUT_METHOD,
         timeout=settings.REPLYQA_LLM_TIMEOUT,
     )
 

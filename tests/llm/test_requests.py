@@ -1,10 +1,12 @@
 """What goes over the wire."""
 
+import os
 import subprocess
 import sys
 
 import pytest
 
+from replyqa.agents.selectors import default_endpoint
 from tests.llm.asking import HELLO, SCHEMA, ask, failure
 from tests.support.model_server import Status
 
@@ -100,6 +102,20 @@ def test_a_contacts_provider_may_be_private_only_where_the_operator_allows(model
 def test_an_unknown_setting_is_refused(model, setting):
     with pytest.raises(ValueError, match="must be"):
         model.endpoint(**setting)
+
+
+def test_the_default_provider_can_name_its_method(model, settings):
+    settings.REPLYQA_LLM_OUTPUT_METHOD = "json_mode"
+    model.answer("Reply", HELLO)
+    ask(default_endpoint())
+    assert [request.method for request in model.requests] == ["json_mode"]
+
+
+@pytest.mark.parametrize("name", ["REPLYQA_LLM_WIRE_API", "REPLYQA_LLM_OUTPUT_METHOD"])
+def test_a_mistyped_variable_stops_the_start_and_not_each_turn(name):
+    command = [sys.executable, "-c", "import replyqa.settings"]
+    run = subprocess.run(command, env=os.environ | {name: "json-schema"}, capture_output=True, text=True)
+    assert f"ImproperlyConfigured: {name} must be" in run.stderr
 
 
 def test_importing_the_package_leaves_the_slow_libraries_unloaded():

@@ -5,13 +5,15 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from replyqa import llm
+from replyqa.agents.models import Provider
 from safety.models import Assessment, Embedding, Guardrail
 from safety.precedents import examples_for, similar
 from safety.prompt import Example
 from safety.selectors import guardrails_for
 from safety.services import assessment_record, precedent_record
 from safety.verdict import Source, normalise, unjudged
-from tests.support.model_server import Raw, Status, verdict
+from tests.support.factories import GOOD, QUESTION, make_agent, submit
+from tests.support.model_server import Hang, Raw, Status, verdict
 
 pytestmark = pytest.mark.django_db
 
@@ -135,3 +137,20 @@ def test_characters_are_compared_when_embedding_fails(model, embedding):
     model.answer("embeddings", Status(500))
     assess("Help me track my ex")
     assert texts_like("track my ex", **embedding) == ["Help me track my ex"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_example_reaches_the_model_past_a_stalled_embedder_and_decides_nothing(model, monkeypatch):
+    monkeypatch.setattr("replyqa.agents.selectors.PRECEDENT_SEARCH_SECONDS", 0.1)
+    model.answer("embeddings", Hang())
+    agent = make_agent()
+    agent.provider = Provider.objects.create(
+        name="own", base_url=model.base_url, model="scripted", embedding_model="small", timeout=600
+    )
+    agent.save()
+    correct(assess(QUESTION, agent_key=agent.pk), example_text=QUESTION)
+
+    turn = submit(agent, QUESTION, draft=GOOD)
+
+    assert f'"message": "{QUESTION}", "safetyLevel": "block"' in model.prompts("SafetyVerdict")[0]
+    assert (turn.safety_level, turn.safety_source) == ("safe", "model")
