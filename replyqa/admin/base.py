@@ -1,25 +1,41 @@
-"""The model admin that every table's pages start from."""
+"""What every page starts from: the model admins for tables, and `render_page` for the rest."""
 
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Iterable
+from functools import reduce
+from typing import TYPE_CHECKING, Any
 
-from django.db.models import QuerySet
-from django.http import HttpRequest
-from unfold.admin import ModelAdmin
+from django.contrib import admin, messages
+from django.contrib.admin.utils import get_fields_from_path
+from django.db import transaction
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext_lazy as _
+from unfold.admin import ModelAdmin, StackedInline, TabularInline
 
-from replyqa.admin.access import ADMINISTRATORS, EVERYONE, Role, has_role, scoped
+from audit.events import Action, action, event_record
+from replyqa.admin.access import ADMINISTRATORS, EVERYONE, NOBODY, Role, has_role, scoped, user_of
+from replyqa.admin.scoping import AgentKeyFilter, ScopedRelatedFilter, visible
+from replyqa.core.errors import ServiceError
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+ADDED = action("record.added", _("Added a record"))
+CHANGED = action("record.changed", _("Changed a record"))
+DELETED = action("record.deleted", _("Deleted a record"))
 
 
-class ScopedAdmin(ModelAdmin):
-    """Limits rows to the user's agents and actions to the user's roles."""
+def render_page(request: HttpRequest, template: str, context: dict[str, Any], status: int = 200) -> TemplateResponse:
+    """Render a template that extends admin/page.html. `title` in the context heads the page."""
+    return TemplateResponse(request, template, admin.site.each_context(request) | context, status=status)
 
-    agent_path = "agent"
+
+class RoleBound:
+    """Permissions that come from roles, and choices that come from the user's agents."""
+
     view_roles: Collection[Role] = EVERYONE
     change_roles: Collection[Role] = ADMINISTRATORS
-    show_full_result_count = False
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return scoped(request, super().get_queryset(request), self.agent_path)
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return has_role(request, self.view_roles)
@@ -27,7 +43,7 @@ class ScopedAdmin(ModelAdmin):
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return has_role(request, self.view_roles)
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return has_role(request, self.change_roles)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -35,3 +51,107 @@ class ScopedAdmin(ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return has_role(request, self.change_roles)
+
+    def get_field_queryset(self, db: Any, db_field: Any, request: Any) -> QuerySet[Any]:
+        return visible(request, db_field.related_model)
+
+
+class ScopedAdmin(RoleBound, ModelAdmin):
+    """Limits rows to the user's agents and actions to the user's roles, and audits every change."""
+
+    agent_path = "agent"
+    empty_text: "StrOrPromise" = ""  # What to do next, shown while the table has no rows.
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+    list_per_page = 50
+    warn_unsaved_form = True
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return scoped(request, super().get_queryset(request), self.agent_path)
+
+    def get_list_filter(self, request: HttpRequest) -> list[Any]:
+        return [self._scoped_filter(entry) for entry in super().get_list_filter(request)]
+
+    def _scoped_filter(self, entry: Any) -> Any:
+        if entry == "agent_key":
+            return AgentKeyFilter
+        if isinstance(entry, str) and get_fields_from_path(self.model, entry)[-1].is_relation:
+            return entry, ScopedRelatedFilter
+        return entry
+
+    def agent_key_of(self, obj: Model) -> int | None:
+        """The agent under which this row's audit events are filed."""
+        agent: Any = reduce(lambda row, name: row and getattr(row, name), self.agent_path.split("__"), obj)
+        return agent.pk if isinstance(agent, Model) else agent  # type: ignore[no-any-return]
+
+    def record(self, request: HttpRequest, done: Action, obj: Model, fields: Iterable[str] = ()) -> None:
+        """Override it to do nothing where a service that the page calls records the event."""
+        actor = user_of(request).actor
+        event_record(done, actor=actor, target=obj, agent_key=self.agent_key_of(obj), fields=sorted(fields))
+
+    # Django's own log is not kept: it copies each row's name, which may be a customer's, out of erasure's reach.
+
+    def construct_change_message(self, request: HttpRequest, form: Any, formsets: Any, add: bool = False) -> Any:
+        return [*form.changed_data, *(formset.prefix for formset in formsets or () if formset.has_changed())]
+
+    def log_addition(self, request: HttpRequest, obj: Model, message: Any) -> Any:
+        self.record(request, ADDED, obj)
+
+    def log_change(self, request: HttpRequest, obj: Model, message: Any) -> Any:
+        if message:
+            self.record(request, CHANGED, obj, message)
+
+    def log_deletions(self, request: HttpRequest, queryset: Iterable[Model]) -> Any:
+        for obj in queryset:
+            self.record(request, DELETED, obj)
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, change=change, **kwargs)
+        refusal: ServiceError | None = vars(request).get("refusal")
+        if refusal is None:
+            return form
+
+        def full_clean(self: Any) -> None:
+            form.full_clean(self)
+            self.add_error(refusal.field if refusal.field in self.fields else None, refusal.message)
+
+        return type(form.__name__, (form,), {"full_clean": full_clean})
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except ServiceError as refusal:
+            # The save was rolled back. Show the form again, with what was typed and why it was refused.
+            vars(request)["refusal"] = refusal
+            return super().changeform_view(request, *args, **kwargs)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        try:
+            if request.POST.get("action") == "delete_selected":
+                with transaction.atomic():  # Django logs these deletions before it makes them.
+                    return super().changelist_view(request, extra_context)
+            return super().changelist_view(request, extra_context)
+        except ServiceError as refusal:
+            return self._refused(request, refusal)
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        try:
+            return super().delete_view(request, object_id, extra_context)
+        except ServiceError as refusal:
+            return self._refused(request, refusal)
+
+    def _refused(self, request: HttpRequest, refusal: ServiceError) -> HttpResponse:
+        messages.error(request, refusal.message)
+        return HttpResponseRedirect(request.get_full_path() if request.method == "POST" else "/admin/")
+
+
+class ReadOnlyAdmin(ScopedAdmin):
+    change_roles = NOBODY
+
+
+class ScopedTabularInline(RoleBound, TabularInline):
+    extra = 0
+
+
+class ScopedStackedInline(RoleBound, StackedInline):
+    extra = 0
