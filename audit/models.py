@@ -95,7 +95,7 @@ class Event(models.Model):
     def __str__(self) -> str:
         return f"{self.action} {self.target_type} {self.target_key}"
 
-    def save(self, **kwargs: Any) -> None:  # type: ignore[override]
+    def save(self, **kwargs: Any) -> None:
         if not self._state.adding:
             raise AppendOnly
         super().save(**kwargs)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+import django_filters.rest_framework as filters
 from django.db.models import Q, QuerySet
-from django_filters import rest_framework as filters
 
 from audit import gate
 from audit.models import FailedCheck

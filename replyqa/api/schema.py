@@ -40,7 +40,7 @@ class KeyScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call
 
 
 class SchemaWithErrors(AutoSchema):
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         roles = ", ".join(getattr(self.view, "roles", ()))
         return f"{super().get_description()}\n\nRoles: {roles}.".strip() if roles else super().get_description()
 

@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from rest_framework.negotiation import DefaultContentNegotiation
 
 from replyqa.api import fallbacks, health
+from replyqa.api.openai import views as openai
 from replyqa.api.v1 import alerts, audits, checks, conversations, drafts, memories, outbox, turns
 
 
@@ -39,6 +40,8 @@ v1 = [
 urlpatterns = [
     path("healthz", health.healthz),
     path("api/v1/", include(v1)),
+    path("v1/chat/completions", openai.ChatCompletions.as_view()),
+    path("v1/models", openai.Models.as_view()),
     path("api/schema/", SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api_docs"),
     re_path(r"^(?:api|v1)/", fallbacks.no_route),

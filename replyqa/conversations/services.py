@@ -68,7 +68,7 @@ def message_add(
 
 
 def _language_after(conversation: Conversation, text: str) -> str:
-    language = gate.language_of(text)
+    language: str | None = gate.language_of(text)
     if language is None:
         return conversation.language
     if language == Language.SIMPLIFIED and conversation.language == Language.TRADITIONAL and len(text) < 12:

@@ -47,6 +47,7 @@ class Delivery(models.Model):
 
     class Purpose(models.TextChoices):
         REPLY = "reply", _("Reply")
+        INTERIM = "interim", _("Said beside a tool call")
         HOLDING = "holding", _("Holding text")
         FALLBACK = "fallback", _("Fallback reply")
         REFUSAL = "refusal", _("Refusal")

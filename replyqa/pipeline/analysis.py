@@ -22,7 +22,7 @@ from replyqa.pipeline.caller import Caller, is_waiting
 from replyqa.pipeline.ending import fixed_reply_send, is_shadow, turn_end, turn_end_with_fixed_reply, turn_lock
 from replyqa.pipeline.models import Outcome, Turn
 from replyqa.pipeline.providers import Providers
-from replyqa.pipeline.situation import history_before
+from replyqa.pipeline.situation import gate_messages, history_before
 from replyqa.pipeline.trace import TRACE_FIELDS, Step, traced
 from replyqa.review.models import HoldReason
 from safety import analysis
@@ -111,7 +111,7 @@ def _only_thanks(turn: Turn, history: Sequence[Message]) -> bool:
         return False
     # Only a reply directly before it can make an "OK" a decision. An unanswered message is another turn's business.
     spoken = [message for message in history[-1:] if message.role == "assistant"]
-    messages = [{"role": message.role, "content": message.text} for message in (*spoken, turn.message)]
+    messages = gate_messages(turn, [*spoken, turn.message])
     try:
         return gate.plan({"messages": messages}, agent_policy(turn.agent)).scenario == "acknowledgement"
     except DatabaseError:

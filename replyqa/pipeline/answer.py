@@ -16,8 +16,10 @@ from replyqa.pipeline.decision import Circumstances
 from replyqa.pipeline.dispatch import turn_dispatch
 from replyqa.pipeline.drafting import Drafted, attempts_record, draft_and_gate
 from replyqa.pipeline.ending import is_shadow, turn_end, turn_end_with_fixed_reply, turn_lock
+from replyqa.pipeline.handover import tools_hand_over
 from replyqa.pipeline.models import Outcome, Turn
 from replyqa.pipeline.providers import Providers
+from replyqa.pipeline.relay import RelayWriter, ToolsRequested
 from replyqa.pipeline.risk import has_watch_phrase
 from replyqa.pipeline.situation import Situation, burst_verdict, situation_of
 from replyqa.pipeline.trace import TRACE_FIELDS, traced
@@ -37,10 +39,13 @@ def turn_answer(turn: Turn, lease: Lease, caller: Caller | None = None) -> None:
     verdict = burst_verdict([*covered, turn])
     if verdict.boundary_action is BoundaryAction.REFUSE or turn.conversation.taken_over_by:
         return _end_undrafted(turn, lease, verdict, caller)
+    given = Circumstances(turn.mode, verdict, watch_phrase=any(map(has_watch_phrase, [*covered, turn])))
     try:
         situation, drafted = _draft(turn, covered, caller)
     except Cancelled:
         return _pause(turn, lease)
+    except ToolsRequested as requested:
+        return tools_hand_over(turn, lease, requested.situation, requested.answer, given)
     with burst.settled(turn, lease):
         audit = attempts_record(turn.message, drafted)
         if turn.state == Turn.State.DONE:
@@ -50,7 +55,7 @@ def turn_answer(turn: Turn, lease: Lease, caller: Caller | None = None) -> None:
         return turn_dispatch(
             turn,
             drafted,
-            Circumstances(turn.mode, verdict, watch_phrase=any(map(has_watch_phrase, [*covered, turn]))),
+            given,
             case=situation.case if situation else bare_case,
             at_risk=bool(situation and (situation.plan.at_risk or situation.plan.high_intent)),
             inline=is_waiting(caller),
@@ -65,7 +70,7 @@ def _draft(turn: Turn, covered: list[Turn], caller: Caller | None) -> tuple[Situ
             situation = situation_of(turn, covered=covered)
             step.details = {"scenario": str(situation.plan.scenario), "evidence": len(situation.case["evidence"])}
         return situation, draft_and_gate(turn, situation, _writer(providers, caller), may_rewrite=not is_shadow(turn))
-    except (Cancelled, DatabaseError, LeaseLost):
+    except (Cancelled, DatabaseError, LeaseLost, ToolsRequested):
         raise
     except Exception:
         logger.exception("Drafting failed on turn %s, which is held for a person", turn.uid)
@@ -75,6 +80,8 @@ def _draft(turn: Turn, covered: list[Turn], caller: Caller | None) -> tuple[Situ
 def _writer(providers: Providers, caller: Caller | None) -> Writer:
     if caller and caller.writer:
         return caller.writer
+    if "chat" in providers.turn.request:
+        return RelayWriter(providers)
     return BotWriter(providers) if "draft" in providers.turn.request else ModelWriter(providers)
 
 

@@ -13,7 +13,7 @@ from replyqa.core.leases import Lease
 from replyqa.pipeline.ending import is_shadow, turn_lock, turns_supersede
 from replyqa.pipeline.models import Turn
 
-OPEN_STATES = (Turn.State.ANALYSING, Turn.State.DRAFTING, Turn.State.PAUSED)
+OPEN_STATES = (Turn.State.ANALYSING, Turn.State.DRAFTING, Turn.State.PAUSED, Turn.State.WITH_TOOLS)
 LONGEST_WAIT_SECONDS = 120
 
 

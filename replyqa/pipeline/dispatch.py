@@ -13,11 +13,11 @@ from replyqa.delivery.boundaries import BoundaryRefused, boundary_refusal
 from replyqa.delivery.models import Delivery
 from replyqa.delivery.outbox import GateRefused, outbox_put
 from replyqa.memory.services import memory_request
+from replyqa.pipeline.chat import Json
 from replyqa.pipeline.decision import Circumstances, hold_priority, hold_reason
 from replyqa.pipeline.drafting import Drafted
 from replyqa.pipeline.ending import fixed_reply_send, is_shadow, turn_end, turn_end_with_fixed_reply
 from replyqa.pipeline.models import Outcome, Turn
-from replyqa.pipeline.situation import Json
 from replyqa.review.drafts import draft_hold, draft_pending, draft_withdraw
 from replyqa.review.models import Draft, FallbackReason
 
@@ -112,7 +112,8 @@ def _hold(turn: Turn, text: str, given: Circumstances, *, case: Json, priority: 
         confidence=turn.confidence,
         priority=priority,
     )
-    if turn.agent.send_holding_text and not draft.holding_sent and not given.taken_over:
+    # A chat completion always has an answer.
+    if "chat" in turn.request or (turn.agent.send_holding_text and not draft.holding_sent and not given.taken_over):
         turn.delivery = fixed_reply_send(turn, "holding", Delivery.Purpose.HOLDING, inline=inline)
         draft.holding_sent = turn.delivery is not None
         draft.save(update_fields=["holding_sent"])

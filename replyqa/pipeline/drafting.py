@@ -7,9 +7,10 @@ from audit.models import QualityAudit
 from replyqa.conversations.models import Message
 from replyqa.conversations.services import message_audit
 from replyqa.llm import ModelError
+from replyqa.pipeline.chat import Json
 from replyqa.pipeline.models import Turn
 from replyqa.pipeline.providers import NoModel
-from replyqa.pipeline.situation import Json, Situation
+from replyqa.pipeline.situation import Situation
 from replyqa.pipeline.trace import traced
 from replyqa.pipeline.writers import Writer, Written
 from replyqa.review.models import FallbackReason

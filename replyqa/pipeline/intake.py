@@ -43,16 +43,25 @@ class Incoming:
 
 def turn_submit(incoming: Incoming, *, caller: Caller | None = None) -> Turn:
     """Run the turn in this thread for a waiting caller. With none, it runs in the background, into the outbox."""
-    with transaction.atomic():
-        turn, is_new = _store(incoming)
-        lease = _start(turn, ANALYSE_JOB, caller) if is_new else None
+    turn, lease = turn_accept(incoming, caller=caller)
     if caller is None:
         if turn.state == Turn.State.PAUSED:
             _resume(turn, None)
         return turn
     if lease:
-        job_run(lease, lambda lease: _process(turn, lease, caller))
-    return _await(turn.pk, caller)
+        turn_run(turn, lease, caller)
+    return turn_await(turn.pk, caller)
+
+
+@transaction.atomic
+def turn_accept(incoming: Incoming, *, caller: Caller | None) -> tuple[Turn, Lease | None]:
+    """Store the message. A waiting caller gets the lease of a new turn, to pass to `turn_run` after the commit."""
+    turn, is_new = _store(incoming)
+    return turn, _start(turn, ANALYSE_JOB, caller) if is_new else None
+
+
+def turn_run(turn: Turn, lease: Lease, caller: Caller) -> None:
+    job_run(lease, lambda lease: _process(turn, lease, caller))
 
 
 def _store(incoming: Incoming) -> tuple[Turn, bool]:
@@ -140,11 +149,11 @@ def _resume(turn: Turn, caller: Caller | None) -> None:
         job_run(lease, lambda lease: turn_answer(turn, lease, caller))
 
 
-def _await(turn_id: int, caller: Caller) -> Turn:
+def turn_await(turn_id: int, caller: Caller) -> Turn:
     """Return the turn as it was committed, waiting if somebody else is still working on it."""
     for _attempt in polling():
         turn = turn_load(turn_id)
-        if turn.state == Turn.State.DONE or not is_waiting(caller):
+        if turn.state in (Turn.State.DONE, Turn.State.WITH_TOOLS) or not is_waiting(caller):
             break
         if turn.state == Turn.State.PAUSED:
             _resume(turn, caller)

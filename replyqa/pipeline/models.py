@@ -29,6 +29,7 @@ class Turn(models.Model):
         ANALYSING = "analysing", _("Being analysed")
         DRAFTING = "drafting", _("Being answered")
         PAUSED = "paused", _("Waiting for the caller")
+        WITH_TOOLS = "with_tools", _("Waiting for the caller's tools")
         DONE = "done", _("Done")
 
     uid = models.UUIDField(_("turn id"), default=uuid.uuid4, unique=True, editable=False)
@@ -99,3 +100,16 @@ class Turn(models.Model):
 
     def __str__(self) -> str:
         return str(self.uid)
+
+
+class Round(models.Model):
+    """One chat completion request of a turn. Retries and tool results find their turn through its digests."""
+
+    turn = models.ForeignKey(Turn, models.CASCADE, related_name="rounds")
+    digest = models.CharField(max_length=64, db_index=True, help_text="Of the request.")
+    next_digest = models.CharField(max_length=64, db_index=True, blank=True, help_text="Of the tool calls it led to.")
+    answer = models.JSONField(null=True, help_text="The provider's, as it came.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.digest

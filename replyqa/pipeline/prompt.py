@@ -6,7 +6,8 @@ from typing import Any
 
 from audit import gate
 from replyqa.pipeline.budget import fit
-from replyqa.pipeline.situation import Json, Situation
+from replyqa.pipeline.chat import Json
+from replyqa.pipeline.situation import Situation
 from safety.verdict import BoundaryAction, Verdict
 
 AUTHORITY = (

@@ -9,7 +9,9 @@ from replyqa.core.leases import Lease
 from replyqa.pipeline.burst import covered_by
 from replyqa.pipeline.drafting import attempts_record, draft_and_gate
 from replyqa.pipeline.ending import turn_load, turn_lock
+from replyqa.pipeline.prompt import reviewer_request
 from replyqa.pipeline.providers import Providers
+from replyqa.pipeline.relay import RelayWriter
 from replyqa.pipeline.situation import situation_of
 from replyqa.pipeline.trace import TRACE_FIELDS
 from replyqa.pipeline.writers import InstructedWriter
@@ -26,7 +28,8 @@ def draft_write_again(draft_id: int, lease: Lease) -> None:
     if "evidence" in draft.case:
         # What the reviewer sees beside the draft, with any tool results that have joined it since.
         situation = replace(situation, case=situation.case | {"evidence": draft.case["evidence"]})
-    drafted = draft_and_gate(turn, situation, InstructedWriter(Providers(turn), draft.text, draft.instruction))
+    writer = RelayWriter if "chat" in turn.request else InstructedWriter
+    drafted = draft_and_gate(turn, situation, writer(Providers(turn), reviewer_request(draft.text, draft.instruction)))
     with transaction.atomic():
         turn_lock(turn)
         lease.confirm()

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from audit import gate
 from replyqa.agents.models import Agent
@@ -11,11 +10,11 @@ from replyqa.conversations.models import Message, OpenItem
 from replyqa.conversations.selectors import follow_up_evidence, messages_recent, open_items_of
 from replyqa.knowledge.selectors import knowledge_search
 from replyqa.memory.selectors import Recall, recall
+from replyqa.pipeline.chat import Json, case_messages
 from replyqa.pipeline.models import Turn
 from safety.selectors import guardrails_for
 from safety.verdict import Verdict, strictest
 
-Json = dict[str, Any]
 SEARCHED_MESSAGES = 4
 
 
@@ -31,6 +30,10 @@ class Situation:
     recall: Recall
     open_items: Sequence[OpenItem]
 
+    @property
+    def customer_said(self) -> list[str]:
+        return [message["content"] for message in self.case["messages"] if message["role"] == "user"]
+
 
 def situation_of(turn: Turn, *, covered: Sequence[Turn] = ()) -> Situation:
     """`covered` are the earlier turns of a burst: their verdicts, evidence and calls for a person all count."""
@@ -40,7 +43,7 @@ def situation_of(turn: Turn, *, covered: Sequence[Turn] = ()) -> Situation:
     remembered, open_items = recall(turn.message), open_items_of(conversation)
     queries = [message.text for message in messages[::-1][:SEARCHED_MESSAGES]]
     case: Json = {
-        "messages": [{"role": message.role, "content": message.text} for message in messages],
+        "messages": gate_messages(turn, messages),
         "evidence": [
             *knowledge_search(agent, queries=queries),
             *({"kind": "profile", "content": {fact.field: fact.value}} for fact in remembered.profile),
@@ -67,6 +70,13 @@ def situation_of(turn: Turn, *, covered: Sequence[Turn] = ()) -> Situation:
         recall=remembered,
         open_items=open_items,
     )
+
+
+def gate_messages(turn: Turn, stored: Sequence[Message]) -> list[Json]:
+    """A chat completion request brings the conversation with it, with its instructions and tool results."""
+    if chat := turn.request.get("chat"):
+        return case_messages(chat["messages"])
+    return [{"role": message.role, "content": message.text} for message in stored]
 
 
 def burst_verdict(turns: Sequence[Turn]) -> Verdict:

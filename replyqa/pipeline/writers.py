@@ -7,10 +7,11 @@ from typing import Any, Protocol
 
 from replyqa import llm
 from replyqa.core.limits import MESSAGE_CHARACTERS
+from replyqa.pipeline.chat import Json
 from replyqa.pipeline.confidence import confidence_adjusted
-from replyqa.pipeline.prompt import prompt_build, reviewer_request, rewrite_request
+from replyqa.pipeline.prompt import prompt_build, rewrite_request
 from replyqa.pipeline.providers import Providers
-from replyqa.pipeline.situation import Json, Situation
+from replyqa.pipeline.situation import Situation
 from replyqa.pipeline.trace import Step
 
 DRAFT_SCHEMA = {
@@ -61,8 +62,9 @@ class ModelWriter:
             return chain.invoke([*prompt.messages, *requests])
 
         written = self.providers.ask(call)
-        said = (message["content"] for message in situation.case["messages"] if message["role"] == "user")
-        return replace(written, confidence=confidence_adjusted(written.confidence, written.text, said))
+        return replace(
+            written, confidence=confidence_adjusted(written.confidence, written.text, situation.customer_said)
+        )
 
 
 @dataclass
@@ -78,11 +80,10 @@ class BotWriter(ModelWriter):
 class InstructedWriter(ModelWriter):
     """The model, writing again as a reviewer asked."""
 
-    previous: str
-    instruction: str
+    request: Json
 
     def write(self, situation: Situation, step: Step, *requests: Json) -> Written:
-        return super().write(situation, step, reviewer_request(self.previous, self.instruction), *requests)
+        return super().write(situation, step, self.request, *requests)
 
 
 def _read(answer: Mapping[str, Any]) -> Written:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterable
 
-from celery.beat import Service
+from celery.beat import Scheduler, Service
 from celery.worker import WorkController
 
 from replyqa.core.celery import Queue, app, celery_app
@@ -30,5 +30,5 @@ def workers_start(queues: Iterable[Queue] = Queue) -> None:
 
 
 def beat_start() -> None:
-    beat = Service(app, scheduler_cls="celery.beat:Scheduler", max_interval=1)
+    beat = Service(app, scheduler_cls=Scheduler, max_interval=1)
     threading.Thread(target=beat.start, name="beat", daemon=True).start()

@@ -54,7 +54,7 @@ class SafetySerializer(serializers.Serializer[Any]):
     safety_level = serializers.CharField()
     category = serializers.CharField()
     boundary_action = serializers.CharField()
-    source = serializers.CharField()
+    source = serializers.CharField()  # type: ignore[assignment]
 
 
 class QualitySerializer(GateResultSerializer):

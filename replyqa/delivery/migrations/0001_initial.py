@@ -72,6 +72,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("reply", "Reply"),
+                            ("interim", "Said beside a tool call"),
                             ("holding", "Holding text"),
                             ("fallback", "Fallback reply"),
                             ("refusal", "Refusal"),

@@ -48,6 +48,7 @@ class Migration(migrations.Migration):
                             ("analysing", "Being analysed"),
                             ("drafting", "Being answered"),
                             ("paused", "Waiting for the caller"),
+                            ("with_tools", "Waiting for the caller's tools"),
                             ("done", "Done"),
                         ],
                         default="analysing",
@@ -207,30 +208,58 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "turn",
                 "verbose_name_plural": "turns",
-                "indexes": [
-                    models.Index(fields=["conversation", "state"], name="pipeline_tu_convers_6010ab_idx"),
-                    models.Index(fields=["agent", "created_at"], name="pipeline_tu_agent_i_d2886f_idx"),
-                    models.Index(
-                        fields=[
-                            "created_at",
-                            "agent",
-                            "is_playground",
-                            "safety_level",
-                            "category",
-                            "safety_source",
-                            "outcome",
-                            "shadow_outcome",
-                            "hold_reason",
-                            "fallback_reason",
-                            "rewrite_count",
-                            "model_calls",
-                            "model_milliseconds",
-                            "input_tokens",
-                            "output_tokens",
-                        ],
-                        name="turn_figures",
-                    ),
-                ],
             },
+        ),
+        migrations.CreateModel(
+            name="Round",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.CharField(db_index=True, help_text="Of the request.", max_length=64)),
+                (
+                    "next_digest",
+                    models.CharField(
+                        blank=True, db_index=True, help_text="Of the tool calls it led to.", max_length=64
+                    ),
+                ),
+                ("answer", models.JSONField(help_text="The provider's, as it came.", null=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "turn",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="rounds", to="pipeline.turn"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(fields=["conversation", "state"], name="pipeline_tu_convers_6010ab_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(fields=["agent", "created_at"], name="pipeline_tu_agent_i_d2886f_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(
+                fields=[
+                    "created_at",
+                    "agent",
+                    "is_playground",
+                    "safety_level",
+                    "category",
+                    "safety_source",
+                    "outcome",
+                    "shadow_outcome",
+                    "hold_reason",
+                    "fallback_reason",
+                    "rewrite_count",
+                    "model_calls",
+                    "model_milliseconds",
+                    "input_tokens",
+                    "output_tokens",
+                ],
+                name="turn_figures",
+            ),
         ),
     ]
