@@ -1,7 +1,7 @@
 """A text read as sentences and clauses, each with the word lists, values and terms that occur in it."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from audit.gate.lazy import lazy
@@ -122,9 +122,9 @@ class Clause:
 
 
 class Sentence:
-    def __init__(self, passage: "Passage", *, listed: bool) -> None:
+    def __init__(self, passage: "Passage", index: int, *, listed: bool) -> None:
         self.passage = passage
-        self.index = len(passage.sentences)
+        self.index = index
         self.listed = listed  # it stands on a line of a list
         self.clauses: list[Clause] = []
         self.mark = ""  # the punctuation that ends it
@@ -160,16 +160,23 @@ class Passage(Normalised):
         super().__init__(original)
         self.voice = voice
         self.additions = additions
-        self.quoted = {
+
+    @lazy
+    def quoted(self) -> set[int]:
+        return {
             offset
             for match in _QUOTED.finditer(self.text)
             if len(match[0]) < len(self.text) - 2
             for offset in range(match.start() + 1, match.end() - 1)
         }
-        self._list_marks = {offset for match in _LIST_MARK.finditer(self.text) for offset in range(*match.span())}
-        self.sentences: list[Sentence] = []
-        self._segment()
-        self.clauses = [clause for sentence in self.sentences for clause in sentence.clauses]
+
+    @lazy
+    def _list_marks(self) -> set[int]:
+        return {offset for match in _LIST_MARK.finditer(self.text) for offset in range(*match.span())}
+
+    @lazy
+    def clauses(self) -> list[Clause]:
+        return [clause for sentence in self.sentences for clause in sentence.clauses]
 
     @lazy
     def names(self) -> set[str]:
@@ -192,9 +199,15 @@ class Passage(Normalised):
     def value_starts(self) -> list[int]:
         return [value.start for value in self.values]
 
-    def _segment(self) -> None:
+    def clause_at(self, offset: int) -> Clause | None:
+        index = bisect_right(self.clauses, offset, key=lambda clause: clause.start)
+        return self.clauses[index - 1] if index else None
+
+    @lazy
+    def sentences(self) -> list[Sentence]:
+        sentences: list[Sentence] = []
         words, starts, ends = tokenise(self.text, SPELLINGS)
-        sentence = Sentence(self, listed=False)
+        sentence = Sentence(self, len(sentences), listed=False)
         first = 0
         for last, following, mark in self._breaks(words, starts):
             while first < last and starts[first] in self._list_marks:
@@ -206,12 +219,13 @@ class Passage(Normalised):
             first = following
             if sentence.clauses and (mark in _SENTENCE_ENDS or len(sentence.clauses) >= _MAX_CLAUSES):
                 sentence.mark = ":" if words[last - 1] == ":" else mark
-                self.sentences.append(sentence)
-                sentence = Sentence(self, listed=sentence.listed and mark != "\n")
+                sentences.append(sentence)
+                sentence = Sentence(self, len(sentences), listed=sentence.listed and mark != "\n")
             elif mark == "\n":
                 sentence.listed = False
-            elif mark == "?" and self.sentences and not sentence.clauses:
-                self.sentences[-1].mark = mark
+            elif mark == "?" and sentences and not sentence.clauses:
+                sentences[-1].mark = mark
+        return sentences
 
     def _breaks(self, words: list[str], starts: list[int]) -> Iterator[tuple[int, int, str]]:
         """Where each clause stops, where the next begins, and the mark between them."""
