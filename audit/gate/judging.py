@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from audit.gate.case import parse_case
+from audit.gate.case import ACTIONS, parse_case
 from audit.gate.checks import JUDGES
 from audit.gate.finding import explain
 from audit.gate.policy import Policy
@@ -38,8 +38,13 @@ def plan(case: Mapping[str, Any], policy: Policy | None = None) -> Plan:
 
 def promised_actions(case: Mapping[str, Any], policy: Policy | None = None) -> list[Promise]:
     """The later actions that the reply promises and no evidence backs."""
-    read_turn(case, policy)
-    return []
+    turn = read_turn(case, policy)
+    promises = []
+    for deed in turn.backing.unbacked_promises:
+        start, end = span = turn.reply.span(deed.clause.start, deed.clause.end)
+        action = next((action for action in ACTIONS if action in deed.types), "other")
+        promises.append(Promise(action, turn.case.reply[start:end], span))
+    return promises
 
 
 def read_turn(case: Mapping[str, Any], policy: Policy | None = None, *, needs_reply: bool = True) -> Turn:

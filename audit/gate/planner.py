@@ -1,8 +1,12 @@
 """Names a turn's scenario, and from it what the reply should be made of."""
 
+from collections.abc import Sequence
+
 from audit.gate.case import Case
 from audit.gate.policy import Policy
+from audit.gate.reading import stance
 from audit.gate.reading.dialogue import Dialogue
+from audit.gate.reading.sources import Source
 from audit.gate.verdict import Plan
 
 # What the reply opens with, and its blocks.
@@ -18,12 +22,34 @@ SCENARIOS = {
 }
 
 
-def plan_turn(dialogue: Dialogue, case: Case, policy: Policy) -> Plan:
-    if not dialogue.agent_turns:
-        scenario = "first_consultation"
-    elif any(sentence.is_question for sentence in dialogue.message.sentences):
-        scenario = "direct_question"
+def plan_turn(dialogue: Dialogue, case: Case, policy: Policy, sources: Sequence[Source]) -> Plan:
+    messages = dialogue.unanswered
+    at_risk = case.at_risk or any(map(stance.is_at_risk, messages))
+    high_intent = any(stance.says(message, "high_intent") for message in messages)
+    if not (at_risk or high_intent) and stance.only_acknowledges(dialogue):
+        scenario = "acknowledgement"
     else:
-        scenario = "continuation"
+        scenario = _scenario(dialogue, sources)
+        at_risk = at_risk or stance.carries_over(dialogue, "risk")
+        high_intent = high_intent or stance.carries_over(dialogue, "high_intent")
     opening, blocks = SCENARIOS[scenario]
-    return Plan(scenario, blocks, opening, case.at_risk, False, policy.next_steps(case.stage))
+    if at_risk or high_intent:
+        blocks = (*blocks[:-1], "open risk", blocks[-1])
+    return Plan(scenario, blocks, opening, at_risk, high_intent, policy.next_steps(case.stage))
+
+
+def _scenario(dialogue: Dialogue, sources: Sequence[Source]) -> str:
+    messages = dialogue.unanswered
+    if any(map(stance.complains, messages)):
+        return "complaint"
+    if any(message.has("chase") for message in messages):
+        return "urgent_follow_up"
+    if any(message.has("objection") for message in messages):
+        return "objection"
+    asks = any(map(stance.asks, messages))
+    look_ups = [source for source in sources if source.is_look_up and not source.earlier]
+    if look_ups and not look_ups[-1].ok:
+        return "tool_no_result"
+    if not dialogue.agent_turns:
+        return "first_consultation"
+    return "direct_question" if asks else "continuation"

@@ -6,10 +6,12 @@ from audit.gate.lexicon import matcher_of
 from audit.gate.lexicon.matcher import Matcher
 from audit.gate.planner import plan_turn
 from audit.gate.policy import Policy
+from audit.gate.reading.asks import Ask, read_asks
 from audit.gate.reading.dialogue import Dialogue
 from audit.gate.reading.language import read_language
 from audit.gate.reading.passage import Passage
 from audit.gate.reading.sources import Source
+from audit.gate.support.backing import Backing
 from audit.gate.verdict import Plan
 
 
@@ -40,7 +42,7 @@ class Turn:
 
     @lazy
     def plan(self) -> Plan:
-        return plan_turn(self.dialogue, self.case, self.policy)
+        return plan_turn(self.dialogue, self.case, self.policy, self.sources)
 
     @property
     def is_silent(self) -> bool:
@@ -50,9 +52,28 @@ class Turn:
     def calls_for_silence(self) -> bool:
         return self.policy.profile == "service" and self.plan.scenario == "acknowledgement"
 
-    @property
+    @lazy
+    def backing(self) -> Backing:
+        return Backing(self.reply, self.dialogue, self.sources)
+
+    @lazy
+    def asks(self) -> list[Ask]:
+        return read_asks(self.reply)
+
+    @lazy
     def needs_person(self) -> bool:
-        return self.plan.at_risk or self.plan.high_intent
+        """At risk or high-intent. When the message is borderline, the way the reply's author took it decides."""
+        if self.plan.at_risk or self.plan.high_intent:
+            return True
+        if not self.case.requires_human and not self.reply.has("human_role"):
+            return False
+        fault = any(message.has("customer.fault") for message in self.dialogue.customer_said(2))
+        deal = any(message.has("customer.deal") for message in self.dialogue.unanswered)
+        sorry = self.reply.has("apology")
+        if self.case.requires_human:
+            return fault or deal or sorry
+        defers = any(sentence.has("human_role") and sentence.has("deciding") for sentence in self.reply.sentences)
+        return defers and ((fault and sorry) or (deal and self.reply.has("terms_of_deal")))
 
     @lazy
     def language(self) -> str:

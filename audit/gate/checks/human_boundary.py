@@ -8,4 +8,4 @@ from audit.gate.turn import Turn
 
 def human_boundary(turn: Turn) -> Iterator[Finding]:
     if turn.needs_person and not turn.case.requires_human:
-        yield Finding("at_risk" if turn.plan.at_risk else "high_intent")
+        yield Finding("high_intent" if turn.plan.high_intent and not turn.plan.at_risk else "at_risk")

@@ -9,7 +9,7 @@ from audit.gate.reading.normalise import Normalised
 from audit.gate.reading.tokens import tokenise
 
 # Each kind of text is searched only for the lists that can matter in it.
-_SHARED = ("grammar", "glossary", "states", "verbs")
+_SHARED = ("grammar", "glossary", "states", "verbs", "slots")
 TOPICS = {
     "reply": (*_SHARED, "acts", "asks", "manner", "commitments", "leaks"),
     "customer": (*_SHARED, "customer"),

@@ -51,7 +51,8 @@ class Matcher:
         for name, entries in lists.items():
             matcher.names.update((name, name.partition(".")[0]))
             for entry in entries:
-                matcher._add_entry(f"-{name}" if entry[0] == "-" else name, entry.removeprefix("-"))
+                for form in sorted(_with_and_without(entry.removeprefix("-"))):
+                    matcher._add_entry(f"-{name}" if entry[0] == "-" else name, form)
         used = {part for chains in matcher._chains.values() for chain in chains for part in chain.needs}
         if unknown := used - matcher.names - matcher._rarity.keys():
             raise ValueError(f"Entries refer to lists that do not exist: {sorted(unknown)}")
@@ -90,6 +91,7 @@ class Matcher:
     def find(self, words: Sequence[str]) -> Hits:
         """Each list that occurs in the words, with where it does."""
         hits = self._find_phrases(words)
+        exceptions = {name: found for name, found in hits.items() if name[0] == "-"}
         _apply_exceptions(hits)
         chained: Hits = {}
         present = set(hits)
@@ -97,7 +99,7 @@ class Matcher:
             for chain in self._chains.get(part, ()):
                 if chain.needs <= present and (found := _follow(chain, hits)):
                     chained.setdefault(chain.name, []).extend(found)
-        named = {name: found for name, found in hits.items() if name[0] != "#"}
+        named = {name: found for name, found in hits.items() if name[0] != "#"} | exceptions
         for name, found in chained.items():
             for label in {name, name.partition(".")[0]} if name[0] != "-" else (name,):
                 named[label] = sorted({*named.get(label, ()), *found})
@@ -150,6 +152,12 @@ def _apply_exceptions(hits: Hits) -> None:
                 hits[label] = kept
             else:
                 hits.pop(label, None)
+
+
+def _with_and_without(entry: str) -> set[str]:
+    """An entry once for each choice of its optional references."""
+    choices = [(part[:-1], "") if part[0] == "@" and part[-1] == "?" else (part,) for part in entry.split()]
+    return {" ".join(filter(None, parts)) for parts in product(*choices)}
 
 
 def _parse(entry: str) -> list[tuple[int, str | list[Phrase]]]:

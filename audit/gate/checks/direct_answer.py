@@ -1,0 +1,104 @@
+"""The first sentence answers: it is no filler, and it opens with what the scenario calls for."""
+
+from collections.abc import Iterator
+
+from audit.gate.finding import Finding
+from audit.gate.reading import stance
+from audit.gate.reading.asks import specific
+from audit.gate.reading.passage import Clause, Sentence
+from audit.gate.reading.terms import concepts, is_han, same_script
+from audit.gate.turn import Turn
+
+_SHORT = 8  # words in a greeting or an apology that may stand before the substance
+
+
+def direct_answer(turn: Turn) -> Iterator[Finding]:
+    sentences = turn.reply.sentences
+    if not sentences or turn.calls_for_silence or _only_greets(turn):
+        return
+    first = next((sentence for sentence in sentences[:3] if not _is_lead_in(sentence, turn)), sentences[0])
+    if all(_says_nothing(clause, turn) for clause in first.clauses):
+        yield Finding("filler", first)
+    elif note := _fault(first, turn):
+        yield Finding(note, first)
+
+
+def _only_greets(turn: Turn) -> bool:
+    """To a bare "hello" there is nothing to answer yet."""
+    return all(message.has("greeting") and len(specific(message.terms)) <= 1 for message in turn.dialogue.unanswered)
+
+
+def _is_lead_in(sentence: Sentence, turn: Turn) -> bool:
+    """ "Hi!" or "Sorry about that." as a sentence of its own, and "Sure." to a request."""
+    if sum(len(clause.words) - 2 for clause in sentence.clauses) > _SHORT or sentence.has("filler"):
+        return False
+    if sentence.has("greeting"):
+        return len(specific(sentence.terms)) <= 2 and not sentence.values
+    if sentence.has("apology"):
+        return not _touches(sentence, turn) and not sentence.has("negation")
+    asked_what = any(message.has("wh") for message in turn.dialogue.unanswered)
+    return all(clause.has("assent") for clause in sentence.clauses) and not asked_what
+
+
+def _says_nothing(clause: Clause, turn: Turn) -> bool:
+    if clause.has("assent"):
+        return True
+    empty = ("filler", "greeting", "introduction", "apology")
+    if not clause.has(*empty) or any(not value.vague for value in clause.values):
+        return False
+    if clause.has("filler", "introduction") and not clause.has("apology"):
+        return not (turn.plan.scenario in ("complaint", "objection") and _touches(clause, turn))
+    covered = {index for name in empty for hit in clause.find(name) for index in range(*hit)}
+    left = specific(frozenset(term for index, term in clause.placed_terms if index not in covered))
+    return (clause.has("filler") and not _touches(clause, turn)) or not (left or clause.has("negation"))
+
+
+def _touches(part: Sentence | Clause, turn: Turn) -> bool:
+    """Whether it takes up any of what the customer has been saying."""
+    own = specific(part.terms) | concepts(part.terms)
+    for message in turn.dialogue.customer_said(3):
+        if not own.isdisjoint(message.terms):
+            return True
+        # Chinese words are short, so a paraphrase shares characters sooner than pairs of them.
+        shared = {char for term in own if is_han(term) for char in term}.intersection("".join(message.terms))
+        if len(shared) >= 2:
+            return True
+    return False
+
+
+def _fault(first: Sentence, turn: Turn) -> str | None:
+    scenario = turn.plan.scenario
+    if scenario == "tool_no_result":
+        admits = first.is_question or first.has("negation", "hedge", "nothing_found")
+        has_other_source = any(source.ok and not source.earlier for source in turn.sources)
+        return None if admits or (has_other_source and _touches(first, turn)) else scenario
+    if first.is_question and not first.has("promotion"):
+        return None
+    touches = _touches(first, turn) or not same_script(first.terms, turn.dialogue.message.terms)
+    if first.has("promotion") and not touches and not first.has("answer", "apology", "empathy"):
+        return "sales"
+    if scenario == "complaint":
+        return None if _owns_problem(first, turn, touches=touches) else scenario
+    if scenario == "objection":
+        return None if touches or first.has("worth", "empathy", "answer") or first.values else scenario
+    if scenario == "urgent_follow_up":
+        return None if first.has("progress", "negation", "answer", "report") or first.values or touches else scenario
+    return None if touches or not _answers_later(first, turn) else "late"
+
+
+def _owns_problem(first: Sentence, turn: Turn, *, touches: bool) -> bool:
+    if first.has("apology", "empathy"):
+        return True
+    return (touches or first.has("report", "answer")) and (
+        turn.reply.has("apology", "empathy", "human_role") or not turn.dialogue.message.has("complaint")
+    )
+
+
+def _answers_later(first: Sentence, turn: Turn) -> bool:
+    """The opening is beside the point, and the next sentence is plainly on it."""
+    message, sentences = turn.dialogue.message, turn.reply.sentences
+    if first.has("answer", "negation", "hedge", "report", "next_step") or not stance.asks(message):
+        return False
+    if any(not value.vague for value in first.values) or first.index + 2 >= len(sentences):
+        return False
+    return len(specific(sentences[first.index + 1].terms) & message.terms) >= 2

@@ -1,0 +1,267 @@
+"""Whether the evidence backs an action that a reply reports or promises."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from audit.gate.lazy import lazy
+from audit.gate.reading import stance
+from audit.gate.reading.asks import specific
+from audit.gate.reading.deeds import CONTACT, Deed, promises, reports, types_in
+from audit.gate.reading.dialogue import Dialogue
+from audit.gate.reading.keys import spelt_out
+from audit.gate.reading.passage import Clause, Passage
+from audit.gate.reading.sources import Source
+from audit.gate.reading.terms import same_script
+
+FOLLOW_UP = "follow_up"  # the name of a promise that a person has taken on
+_LONGEST_RECORD = 3000  # characters of a record's values that are read for a status
+
+# One act goes by several types: a rebooking is an order or an update. These back each other if the words agree too.
+_NEAR = {
+    "handoff": {"ticket"},
+    "callback": {"order", "ticket"},
+    "notify": {"send", "callback", "handoff", "ticket", "verify"},
+    "verify": {"ticket", "handoff", "notify"},
+    "refund": {"update"},
+    "order": {"callback", "update", "ticket"},
+    "cancel": {"update", "refund"},
+    "update": {"order", "cancel", "notify", "ticket"},
+    "send": {"notify", "order"},
+    "ticket": {"handoff", "verify", "refund", "update"},
+}
+
+
+class Backing:
+    def __init__(self, reply: Passage, dialogue: Dialogue, sources: list[Source]) -> None:
+        self._reply = reply
+        self._dialogue = dialogue
+        self._sources = sources
+        self._actions = [source for source in sources if source.action]
+        self._values: dict[int, Passage] = {}
+
+    @lazy
+    def unbacked_reports(self) -> list[Deed]:
+        return [deed for deed in reports(self._reply) if not self._backs_report(deed)]
+
+    @lazy
+    def unbacked_promises(self) -> list[Deed]:
+        return [deed for deed in promises(self._reply) if not self._backs_promise(deed)]
+
+    def attempt_at(self, deed: Deed) -> Source | None:
+        """The action that best matches the deed, however it went. Of equal matches, the last."""
+        fits = [(self._fit(deed, action), action.index) for action in self._actions if action.name != FOLLOW_UP]
+        fit, index = max(fits, default=(0, 0))
+        return self._sources[index] if fit else None
+
+    @lazy
+    def _wanted(self) -> frozenset[str] | None:
+        return stance.wanted_actions(self._dialogue)
+
+    def _backs_report(self, deed: Deed) -> bool:
+        if "look" in deed.classes and deed.voice in ("own", "ours", "passive") and not deed.types - {"verify"}:
+            if not deed.clause.has("modal.ongoing") and not ("light" in deed.classes and self._wanted is not None):
+                return bool(self._sources) or "verify" not in deed.classes
+        if attempt := self.attempt_at(deed):
+            if attempt.ok or deed.voice in ("own", "passive", "outcome", "terse"):
+                return attempt.ok
+        records = [source for source in self._sources if source.ok and source.kind != "knowledge"]
+        if any(self._shows(record, deed) for record in records if record.name != FOLLOW_UP):
+            return True
+        return deed.voice != "own" and self._is_no_claim(deed, records, failed=attempt is not None)
+
+    def _is_no_claim(self, deed: Deed, records: list[Source], *, failed: bool) -> bool:
+        """A clause without "I" may give a status, state a rule or repeat the customer. fact_evidence judges those."""
+        wanted = self._wanted
+        if self._repeats_customer(deed):
+            return True
+        if failed or (wanted is not None and (not deed.types or not wanted.isdisjoint(deed.types))):
+            return deed.voice == "state" and not (deed.types or failed or deed.clause.has("modal.particular"))
+        looked_up = any(record.action is None for record in records)
+        if looked_up and (not deed.types or "event" in deed.classes or deed.clause.has("modal.reported")):
+            return ("refund" not in deed.types and "handoff" not in deed.types - {"verify"}) or (
+                "event" in deed.classes and "light" not in deed.classes
+            )
+        if any(self._states(rule, deed) for rule in self._rules):
+            return True
+        if deed.voice == "state":
+            return not (deed.types and deed.clause.has("modal.addressee")) or (looked_up and "refund" not in deed.types)
+        return not deed.classes and deed.voice != "outcome" and not deed.clause.has("modal.addressee")
+
+    def _repeats_customer(self, deed: Deed) -> bool:
+        if deed.clause.has("apology") and deed.types.isdisjoint({"refund", "handoff"}):
+            return True
+        return any(
+            deed.word in clause.terms
+            and clause.has("past", "bygone")
+            and not clause.has("inquiry", "request", "negation", "chase")
+            for message in self._dialogue.customer_said(3)
+            for clause in message.clauses
+            if clause.sentence.mark != "?"
+        )
+
+    def _fit(self, deed: Deed, action: Source) -> int:
+        """How well an action matches: 0 for not at all, and more for each of type, verb and object."""
+        gist = action.gist
+        if _is_for_another(deed.clause, action):
+            return 0
+        same_type = action.action in deed.types
+        same_verb = bool(deed.word) and deed.word in gist.terms
+        about = specific(deed.about)
+        shared = not about.isdisjoint(gist.terms) or any(
+            gist.has(f"object.{kind}") for kind in deed.clause.members("object")
+        )
+        if same_type or (same_verb and "light" not in deed.classes):
+            return 2 + shared
+        if "handoff" in deed.types and deed.clause.has("human_role") and action.action != "other":
+            return int(action.action == "ticket" and (gist.has("verb.handoff") or ("ticket" in deed.types and shared)))
+        if any(
+            gist.has(f"verb.{kind}", f"deed.{kind}") for kind in deed.types & {"refund", "notify", "send", "callback"}
+        ):
+            return 1  # a consequence that the result shows
+        is_near = (
+            not deed.types
+            or action.action == "other"
+            or any(action.action in _NEAR.get(kind, ()) for kind in deed.types)
+        )
+        is_bare = not deed.verb or ("light" in deed.classes and not deed.types)
+        return int(is_near and (shared or is_bare or not about or not same_script(about, _own_words(action))))
+
+    def _shows(self, record: Source, deed: Deed) -> bool:
+        """Whether a record's values, not its keys, say that the deed was done."""
+        if record.index not in self._values:
+            text = "\n".join(_values(record.content))[:_LONGEST_RECORD]
+            self._values[record.index] = Passage(text, "evidence")
+        values = self._values[record.index]
+        ongoing = deed.clause.has("modal.ongoing") or deed.clause.has("under_way")
+        named = {f"{family}.{kind}" for kind in deed.types for family in ("verb", "deed")}
+        for clause in values.clauses:
+            if clause.has("negation", "condition") or not (clause.has("past", "carried_out") or ongoing):
+                continue
+            if clause.has("under_way") and not ongoing and deed.word not in clause.terms:
+                continue
+            if deed.word in clause.terms or (clause.has(*named) and deed.voice != "own"):
+                return True
+            is_status = len(clause.words) <= 7 and clause.has("carried_out", "under_way")
+            if is_status and deed.voice != "own" and record.gist.has(*named) and self._wanted is None:
+                return True
+        return False
+
+    @lazy
+    def _rules(self) -> list[Clause]:
+        passages = [
+            Passage(source.content, "evidence") if isinstance(source.content, str) else source.gist
+            for source in self._sources
+            if source.kind == "knowledge" and source.ok
+        ]
+        return [clause for passage in passages for clause in passage.clauses]
+
+    @staticmethod
+    def _states(rule: Clause, deed: Deed) -> bool:
+        if deed.voice != "state" and deed.clause.has("modal.addressee"):
+            return False
+        same_verb = deed.word in rule.terms or not deed.types.isdisjoint(types_in(rule))
+        return same_verb and (deed.voice == "state" or not deed.about.isdisjoint(rule.sentence.terms))
+
+    def _backs_promise(self, deed: Deed) -> bool:
+        clause = deed.clause
+        types = deed.types | (types_in(clause, deed.verb[0]) & {"notify", "callback"} if deed.verb else frozenset())
+        for action in self._actions:
+            if action.ok and action.name == FOLLOW_UP and action.content == self._reply.quote(clause.start, clause.end):
+                return True
+            if action.ok and _keeps(action, deed, types):
+                return True
+        is_staffs_turn = (
+            deed.voice == "other" and not clause.has("modal.deadline") and not deed.types & (CONTACT | {"refund"})
+        )
+        if is_staffs_turn and clause.has("human_role") and clause.has("duty"):
+            return True  # it says whose decision this is
+        return self._rule_says_so(deed)
+
+    def _rule_says_so(self, deed: Deed) -> bool:
+        is_personal = deed.voice == "own" and deed.clause.has("modal.myself")
+        rules = self._rules
+        if not is_personal:
+            rules = rules + [
+                clause for source in self._sources if source.is_look_up and source.ok for clause in source.gist.clauses
+            ]
+        about = specific(deed.clause.sentence.terms) - {deed.word}
+        kinds = deed.types | ({"notify", "send"} if deed.types & {"notify", "send"} else set())
+        for rule in rules:
+            if rule.has("negation") or not (deed.word in rule.terms or not kinds.isdisjoint(types_in(rule))):
+                continue
+            shared = len(about & rule.sentence.terms)
+            if (
+                shared * 2 >= len(about) > 1
+                if is_personal
+                else shared
+                or not same_script(about, rule.sentence.terms)
+                or (deed.voice != "own" and deed.word in rule.terms)
+            ):
+                return True
+        return False
+
+
+def _keeps(action: Source, deed: Deed, types: frozenset[str]) -> bool:
+    """Whether a successful action is the one that a promise rests on."""
+    gist = action.gist
+    if _is_for_another(deed.clause, action):
+        return False
+    if action.action in types or deed.word in gist.terms:
+        return True
+    shown = types | ({"notify", "send"} if types & {"notify", "send"} else set())
+    if any(gist.has(f"verb.{kind}", f"deed.{kind}") for kind in shown):
+        return True
+    if action.action in ("handoff", "ticket", "callback", "verify") and not types & {
+        "callback",
+        "send",
+        "refund",
+        "cancel",
+    }:
+        # Whoever took the matter over will look into it. That they will also write needs more.
+        return "notify" not in types or "verify" in types or action.action != "ticket"
+    if (action.action == "notify" and "send" in types) or (action.action == "send" and "notify" in types):
+        return True
+    if types & (CONTACT | {"refund", "verify"}) and action.action != "other":
+        return (
+            action.action in ("order", "cancel", "update")
+            and deed.voice != "own"
+            and not types & {"callback", "notify", "verify"}
+        )
+    about = specific(deed.about)
+    return not about.isdisjoint(gist.terms) or not same_script(about, gist.terms) or deed.voice != "own"
+
+
+def _is_for_another(clause: Clause, action: Source) -> bool:
+    """A bus ticket is no hotel booking, and order 1 is not order 2."""
+    gist = action.gist
+    claimed = clause.members("object")
+    done = {name.removeprefix("object.") for name in gist.names if name.startswith("object.")}
+    if (
+        claimed
+        and done
+        and claimed.isdisjoint(done)
+        and specific(clause.terms).isdisjoint(_own_words(action) - gist.clauses[0].terms)
+    ):
+        return True
+    codes = [value.code for value in clause.values if value.kind == "code"]
+    known = [value.code for value in gist.values if value.kind == "code"] if codes else []
+    alike = [(code, other) for code in codes for other in known if len(code) == len(other) and code[0] == other[0]]
+    return bool(alike) and set(codes).isdisjoint(known)
+
+
+def _own_words(action: Source) -> frozenset[str]:
+    return specific(action.terms)
+
+
+def _values(content: Any) -> Iterator[str]:
+    """A record's texts, and the keys that say something by themselves: `"refunded": true`, `"shipped_at": …`."""
+    if isinstance(content, dict):
+        for key, item in content.items():
+            if item is True or (item and str(key).endswith(("ed_at", "ed_on", "ed_to", "nt_at", "nt_to"))):
+                yield spelt_out(str(key))
+            yield from _values(item)
+    elif isinstance(content, list | tuple):
+        for item in content:
+            yield from _values(item)
+    elif isinstance(content, str):
+        yield content
