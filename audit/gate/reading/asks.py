@@ -56,7 +56,7 @@ def _asks_in(sentence: Sentence) -> list[Ask]:
     for clause in sentence.clauses:
         if _is_head(clause, follows_ask=bool(asks)):
             asks.append(Ask(clause, clause.start, clause.end, _things(clause), _slot(clause)))
-        elif asks and clause.has("ask.aside"):
+        elif asks and clause.precedes("ask.aside", 2):
             has_list = False
         elif asks and _carries_list_on(asks[-1], clause, has_list=has_list):
             asks[-1].things += 1
@@ -71,9 +71,9 @@ def _asks_in(sentence: Sentence) -> list[Ask]:
 def _is_head(clause: Clause, *, follows_ask: bool) -> bool:
     if clause.has("ask.request"):
         return clause.sentence.is_question or not clause.has("closer", "ask.standing_offer")
-    if clause.has("question"):
+    if clause.has("question") or (clause.has("ask.having") and clause.has("slot") and clause.sentence.mark == "?"):
         return True
-    if not clause.has("wh") or clause.has("hedge", "condition") or not (follows_ask or clause.sentence.mark == "?"):
+    if not clause.has("wh") or clause.has("hedge", "condition") or not (follows_ask or clause.sentence.is_question):
         return False
     first = clause.find("wh")[0][0]
     return is_han(clause.words[first]) or (first <= 3 and not clause.has("ask.relative"))
@@ -81,7 +81,13 @@ def _is_head(clause: Clause, *, follows_ask: bool) -> bool:
 
 def _carries_list_on(ask: Ask, clause: Clause, *, has_list: bool) -> bool:
     """The later items of "your name, phone number and address"."""
-    if not ask.is_open or clause.sentence.has("ask.alternative", "modal.read_back") or clause.values:
+    if not ask.is_open or ask.clause.has("modal.read_back") or clause.has("ask.alternative"):
+        return False
+    if clause.covers("ask.joiner", 0) and clause.covers("determiner", 2):
+        return ask.slot != "photo" and not any(
+            clause.precedes(name, 7) for name in ("predicate", "promise", "modal.offer")
+        )
+    if clause.values or clause.sentence.has("ask.alternative"):
         return False
     if clause.has("next_step", "promise", "modal.offer", "predicate", "ask.subject") or _opens_with_verb(clause, 0):
         return False
@@ -123,7 +129,7 @@ def _things(clause: Clause) -> int:
         return 1 + len(joiners)
     last = joiners[-1][1]
     names_another = any(last <= first <= last + 3 for first, _ in clause.find("slot") + clause.find("ask.detail"))
-    return 2 if names_another and not clause.has("modal.offer") else 1
+    return 2 if names_another and (asking or not clause.has("modal.offer")) else 1
 
 
 def _slot(clause: Clause) -> str | None:

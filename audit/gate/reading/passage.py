@@ -19,6 +19,7 @@ _CLAUSE_ENDS = frozenset(",;:—|")
 _ABBREVIATIONS = word_set("abbreviation")
 _CONNECTIVES = word_set("connective")
 _OPENS_CLAUSE = word_set("opens_clause")
+_OPENS_NO_CLAUSE = word_set("opens_no_clause")
 _JOINS_CLAUSES = word_set("joins_clauses")
 _SUBJECTS = word_set("subject")
 _MAY_BREAK = (
@@ -236,6 +237,10 @@ class Passage(Normalised):
             if word in _SENTENCE_ENDS or word in _CLAUSE_ENDS:
                 if not _is_inner_mark(before, word, after):
                     yield index, index + 1, word
+            elif not _OPENS_NO_CLAUSE.isdisjoint(
+                (before + word, before + word + after, "".join(words[index : index + 3]))
+            ):
+                continue
             elif word == "-":
                 if self.text[starts[index] - 1 : starts[index] + 2] == " - " and not after[:1].isdigit():
                     yield index, index + 1, word

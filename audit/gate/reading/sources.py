@@ -16,7 +16,7 @@ from audit.gate.reading.terms import Terms
 
 _LOOKS_UP, _LOOKED_UP = word_set("looks_up"), word_set("looked_up")
 _NEVER_A_NOUN, _LIGHT_VERBS = word_set("never_a_noun"), word_set("light_verb")
-_DOES, _OBJECTS = word_table("does"), word_table("object_of")
+_DOES, _OBJECTS, _IDIOMS = word_table("does"), word_table("object_of"), word_table("idiom")
 _HAN_WORDS = any_of(word for word in (*_LOOKS_UP, *_LOOKED_UP, *_DOES, *_OBJECTS) if not word.isascii())
 _NAME_WORD = re.compile(f"[a-z]+|{_HAN_WORDS}")
 
@@ -84,6 +84,8 @@ def _action(evidence: Evidence) -> str | None:
 @lru_cache(maxsize=1024)
 def _action_named(name: str) -> str | None:
     words = _NAME_WORD.findall(spelt_out(name))
+    if idiom := _IDIOMS.get(" ".join(words)):
+        return idiom
     # The verb comes first (cancel_order), or last after a namespace (orders.cancel).
     if not words or words[0] in _LOOKS_UP or (words[-1] in _LOOKED_UP and words[0] not in _NEVER_A_NOUN):
         return None

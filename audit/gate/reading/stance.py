@@ -2,7 +2,7 @@
 
 from audit.gate.lexicon.matcher import END, START
 from audit.gate.reading.asks import open_asks
-from audit.gate.reading.deeds import types_in
+from audit.gate.reading.deeds import TYPES, types_in
 from audit.gate.reading.dialogue import Dialogue
 from audit.gate.reading.passage import Clause, Passage
 from audit.gate.reading.terms import is_han, wording
@@ -122,6 +122,6 @@ def wanted_actions(dialogue: Dialogue) -> frozenset[str] | None:
     """The types of action that the customer has just asked for or agreed to. None if they asked for nothing."""
     clauses = [clause for message in dialogue.unanswered for clause in message.clauses if clause.has("request")]
     wanted = frozenset().union(*map(types_in, clauses))
-    if dialogue.previous_reply and decides(dialogue):
-        return wanted.union(*map(types_in, dialogue.previous_reply.sentences[-1].clauses))
+    if decides(dialogue):
+        return TYPES
     return wanted or None

@@ -10,7 +10,7 @@ from audit.gate.reading.dialogue import Dialogue
 from audit.gate.reading.keys import spelt_out
 from audit.gate.reading.passage import Clause, Passage
 from audit.gate.reading.sources import Source
-from audit.gate.reading.terms import GENERAL, Terms, is_han, wording
+from audit.gate.reading.terms import Terms, is_han, wording
 
 _EMAIL = re.compile(r"[a-z0-9]@[a-z0-9]")
 _PHONE = re.compile(r"(?<![a-z0-9])(?:1[3-9][0-9]{9}|0[0-9]{9,11}|[0-9]{3,5}[ -][0-9]{3,4}[ -][0-9]{3,4})(?![0-9])")
@@ -40,7 +40,7 @@ _ALIKE = (
     {"age", "birthday"},
     {"party", "quantity"},
 )
-_MOMENTS = {"date": ("date", "weekday", "day"), "time": ("time",), "when": ("date", "weekday", "day", "time")}
+_MOMENTS = {"date": ("date", "weekday", "day"), "time": ("time",), "when": ("date", "weekday", "day")}
 
 
 def subject_of(clause: Clause) -> Terms:
@@ -169,7 +169,7 @@ def _gives_place(clause: Clause, ask: Ask) -> bool:
     """Letter case may not decide a verdict, so a place is told by the word before it."""
     sides = ask.clause.members("side")
     marks = [f"placing.{side}" for side in sides] or ["placing.within"]
-    placed = {index for index, term in clause.placed_terms if term not in GENERAL and term[0] != "@"}
+    placed = {index for index, term in clause.placed_terms if term[0] != "@"}
     return any(
         (end in placed or (clause.covers("number", end) and sides))
         and not clause.covers("placing.no_place", end)

@@ -58,16 +58,20 @@ class Backing:
         return stance.wanted_actions(self._dialogue)
 
     def _backs_report(self, deed: Deed) -> bool:
-        if "look" in deed.classes and deed.voice in ("own", "ours", "passive") and not deed.types - {"verify"}:
-            if not deed.clause.has("modal.ongoing") and not ("light" in deed.classes and self._wanted is not None):
-                return bool(self._sources) or "verify" not in deed.classes
-        if attempt := self.attempt_at(deed):
-            if attempt.ok or deed.voice in ("own", "passive", "outcome", "terse"):
-                return attempt.ok
+        if self._only_looked(deed):
+            return bool(self._sources) or "verify" not in deed.classes
+        attempt = self.attempt_at(deed)
+        if attempt and (attempt.ok or deed.voice not in ("ours", "state")):
+            return attempt.ok
         records = [source for source in self._sources if source.ok and source.kind != "knowledge"]
         if any(self._shows(record, deed) for record in records if record.name != FOLLOW_UP):
             return True
         return deed.voice != "own" and self._is_no_claim(deed, records, failed=attempt is not None)
+
+    def _only_looked(self, deed: Deed) -> bool:
+        if "look" not in deed.classes or deed.types - {"verify"} or deed.clause.has("modal.ongoing"):
+            return False
+        return "light" not in deed.classes or (deed.voice != "state" and self._wanted is None)
 
     def _is_no_claim(self, deed: Deed, records: list[Source], *, failed: bool) -> bool:
         """A clause without "I" may give a status, state a rule or repeat the customer. fact_evidence judges those."""
@@ -110,6 +114,10 @@ class Backing:
         shared = not about.isdisjoint(gist.terms) or any(
             gist.has(f"object.{kind}") for kind in deed.clause.members("object")
         )
+        if "light" in deed.classes and not about.isdisjoint(
+            gist.clauses[0].terms if action.name and gist.clauses else ()
+        ):
+            return 2 + same_type
         if same_type or (same_verb and "light" not in deed.classes):
             return 2 + shared
         if "handoff" in deed.types and deed.clause.has("human_role") and action.action != "other":
