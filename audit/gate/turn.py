@@ -8,8 +8,10 @@ from audit.gate.planner import plan_turn
 from audit.gate.policy import Policy
 from audit.gate.reading.asks import Ask, read_asks
 from audit.gate.reading.dialogue import Dialogue
+from audit.gate.reading.facts import Facts
 from audit.gate.reading.language import read_language
 from audit.gate.reading.passage import Passage
+from audit.gate.reading.records import Shelf
 from audit.gate.reading.sources import Source
 from audit.gate.support.backing import Backing
 from audit.gate.verdict import Plan
@@ -39,6 +41,10 @@ class Turn:
     @lazy
     def sources(self) -> list[Source]:
         return [Source(evidence, index) for index, evidence in enumerate(self.case.evidence)]
+
+    @lazy
+    def facts(self) -> Facts:
+        return Facts(Shelf(self.sources))
 
     @lazy
     def plan(self) -> Plan:

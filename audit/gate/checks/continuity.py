@@ -21,7 +21,7 @@ def continuity(turn: Turn) -> Iterator[Finding]:
     if any(message.has("say_again") for message in asked):
         return
     # The same frame around another answer is no repeat: "The blue one is $25" after "The red one is $20".
-    new_values = {value.term for value in reply.values} - {value.term for value in previous.values}
+    new_values = {value.terms for value in reply.values} - {value.terms for value in previous.values}
     new_terms = wording(reply.terms - previous.terms)
     taken_up = any(not new_terms.isdisjoint(message.terms) for message in asked)
     if not new_values and not (taken_up and wording(previous.terms - reply.terms)):

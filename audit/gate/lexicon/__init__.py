@@ -11,7 +11,7 @@ from audit.gate.reading.tokens import tokenise
 # Each kind of text is searched only for the lists that can matter in it.
 _SHARED = ("grammar", "glossary", "states", "verbs", "slots")
 TOPICS = {
-    "reply": (*_SHARED, "acts", "asks", "manner", "commitments", "leaks"),
+    "reply": (*_SHARED, "acts", "asks", "manner", "facts", "commitments", "leaks"),
     "customer": (*_SHARED, "customer"),
     "evidence": (*_SHARED, "evidence"),
 }

@@ -1,14 +1,95 @@
 """Reads the names that programs give things: JSON keys and tools' names."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 
+from audit.gate.lexicon.words import word_set
+from audit.gate.reading.amounts import UNITS
 from audit.gate.reading.normalise import Normalised
+from audit.gate.reading.passage import Passage
+from audit.gate.reading.terms import Terms
+from audit.gate.reading.value import Value
 
 _JOINT = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])|_|(?<=[A-Za-z])[.-](?=[A-Za-z])")
+_PER = word_set("per")
+_PRICED = frozenset({"@general.price", "@general.fee"})
+_COUNTED = frozenset(
+    {"@general.quantity", "@measure.stock", "@measure.places", "@measure.people", "@measure.bedrooms", "@measure.stops"}
+)
+_TIMED = frozenset({"@measure.duration", "@measure.wait", "@general.when", "@leg.arrive"})
+_MAX_KEY = 80
 
 
-@lru_cache(maxsize=4096)
 def spelt_out(name: str) -> str:
     """`monthlyRent` and `monthly_rent` are both "monthly rent"."""
-    return Normalised(_JOINT.sub(" ", name)).text
+    return _JOINT.sub(" ", name[:_MAX_KEY])
+
+
+class Key:
+    """The path to a value in JSON, as words."""
+
+    def __init__(self, name: str, outer: "Key | None") -> None:
+        self.name = name
+        self.passage = Passage(spelt_out(name), "evidence")
+        self.words = [word for clause in self.passage.clauses for word in clause.words if word >= " "]
+        self.own: Terms = self.passage.terms.union(*[value.terms for value in self.passage.values])
+        self.terms: Terms = self.own | outer.own if outer else self.own
+        self.wording = f"{outer.passage.original} {self.passage.original}" if outer else self.passage.original
+        own_unit = self._unit_named() or self._unit_implied(self.own)
+        self._unit: tuple[str, str, float] | None = own_unit or (outer._unit if outer else None)
+
+    @property
+    def has_unit(self) -> bool:
+        return self._unit is not None
+
+    def measure(self, value: Value) -> Value:
+        """A bare number with the unit that its key gives it: `eta_minutes`, `price_cents`."""
+        if not self._unit or value.kind != "number" or value.unit:
+            return value
+        kind, unit, scale = self._unit
+        if kind == "money":
+            return replace(value, kind=kind, unit=unit, amount=round(value.amount * scale, 4))
+        return replace(value, kind=kind, unit=unit, scale=scale)
+
+    def _unit_named(self) -> tuple[str, str, float] | None:
+        words = [word for word in self.words if word not in "()数"]
+        if words[-1:] == ["cents"]:
+            return "money", "", 0.01
+        if self.passage.values or not _PER.isdisjoint(words):
+            return None
+        endings = ["".join(words[-size:]) for size in (4, 3, 2, 1)]
+        for word in (*endings, *(word for word in words if len(word) > 3)):
+            kind, detail = UNITS.get(word, ("count", ""))
+            if kind in ("money", "percent") and not detail.startswith("tenths"):
+                return kind, detail.removeprefix("any"), 1
+            if kind not in ("count", "number", "percent") and self._is_measured_in(word, kind):
+                return kind, word, float(detail)
+        return None
+
+    def _is_measured_in(self, word: str, kind: str) -> bool:
+        """`days` holds a duration, but `day` a date, `price_kg` a price and `age_min` a minimum."""
+        if word == "min":
+            return not _TIMED.isdisjoint(self.own)
+        if kind == "duration":
+            return word.endswith("s") or (not word.isascii() and (len(word) > 1 or self.words[-1] == "数"))
+        return _PRICED.isdisjoint(self.own)
+
+    def _unit_implied(self, terms: Terms) -> tuple[str, str, float] | None:
+        if "@general.rate" in terms or "@measure.points" in terms:
+            return None
+        if not _PRICED.isdisjoint(terms) or terms & {"@charge.rent", "@charge.deposit"}:
+            return "money", "", 1
+        if not _COUNTED.isdisjoint(terms):
+            return "count", "", 1
+        return None
+
+
+@lru_cache(maxsize=8192)
+def read_key(name: str, outer: Key | None = None) -> Key:
+    """Keys recur from one result to the next, so each is read once."""
+    return Key(name, outer)
+
+
+def plain_name(name: str) -> str:
+    return Normalised(spelt_out(name)).text

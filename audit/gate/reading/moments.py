@@ -25,7 +25,7 @@ _HOURS = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 
 TO = r" ?(?:-|~|—|至|到|to|through|thru|until|till) ?"
 _MONTH, _NTH = any_of(MONTHS), r"(?:st|nd|rd|th)"
-_YEAR = r"(?:,? (?P<year>(?:19|20)[0-9]{2})(?![0-9:]))?"
+_YEAR = r"(?:,? (?P<year>(?:19|20)[0-9]{2})(?![0-9]|:[0-9]))?"
 _NUMERIC_DATE = re.compile(r"(?P<year>(?:19|20)[0-9]{2})[-/.](?P<month>[01]?[0-9])[-/.](?P<day>[0-3]?[0-9])(?![0-9])t?")
 _HAN_DATE = re.compile(
     rf"(?:(?P<year>[0-9]{{4}})年)?(?P<month>{SMALL})月份?(?:(?P<day>{SMALL})(?:[日号]|(?![0-9个元块折%:点.天次])))?"
@@ -35,7 +35,7 @@ _DAY_FIRST = re.compile(
     rf"(?P<day>[0-3]?[0-9]){_NTH}?(?:{TO}(?P<last>[0-3]?[0-9]){_NTH}?)? (?:of )?(?P<month>{_MONTH}){_YEAR}"
 )
 _MONTH_FIRST = re.compile(
-    rf"(?P<month>{_MONTH})\.? (?:the )?(?P<day>[0-3]?[0-9]){_NTH}?(?![0-9:a-z])"
+    rf"(?P<month>{_MONTH})\.? (?:the )?(?P<day>[0-3]?[0-9]){_NTH}?(?![0-9a-z]|:[0-9])"
     rf"(?:{TO}(?P<last>[0-3]?[0-9]){_NTH}?(?![0-9:]| ?[ap]m))?{_YEAR}"
 )
 _MONTH_ALONE = re.compile(rf"(?:(?<=in )|(?<=of )|(?<=til )|(?<=by )|(?<=ly )|(?<=mid-))(?P<month>{_MONTH}){_YEAR}")

@@ -8,7 +8,7 @@ from typing import Any
 from audit.gate.case import Evidence
 from audit.gate.lazy import lazy
 from audit.gate.lexicon.words import word_set, word_table
-from audit.gate.reading.keys import spelt_out
+from audit.gate.reading.keys import plain_name, spelt_out
 from audit.gate.reading.moments import any_of
 from audit.gate.reading.normalise import Normalised
 from audit.gate.reading.passage import Passage
@@ -83,7 +83,7 @@ def _action(evidence: Evidence) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _action_named(name: str) -> str | None:
-    words = _NAME_WORD.findall(spelt_out(name))
+    words = _NAME_WORD.findall(plain_name(name))
     if idiom := _IDIOMS.get(" ".join(words)):
         return idiom
     # The verb comes first (cancel_order), or last after a namespace (orders.cancel).

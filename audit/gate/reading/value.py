@@ -3,7 +3,8 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-MOMENTS = frozenset({"time", "date", "weekday", "day"})
+DAYS = frozenset({"date", "weekday", "day"})
+MOMENTS = DAYS | {"time"}
 UNMEASURED = frozenset({"number", "count"})
 MINUTES_A_DAY = 1440
 
@@ -54,25 +55,28 @@ class Value:
     def _as_fractions(self) -> list[float]:
         """How JSON may hold a percentage: 20% as 0.2, and 20% off as the 0.8 that is left to pay."""
         left = 100 - self.amount
-        return [round(self.amount / 100, 6), *([round(left / 100, 6), left / 10] if self.unit == "off" else [])]
+        return [round(self.amount / 100, 6), *([round(left / 100, 6), left / 10, left] if self.unit == "off" else [])]
 
     @property
-    def term(self) -> str:
-        """The value as a term, by which it can pick out a record: "the 6:50 bus"."""
+    def terms(self) -> tuple[str, ...]:
+        """The value as terms, by which it can pick out a record: "the 6:50 bus"."""
         if self.kind == "code":
-            return f"={self.code}"
+            return (f"={self.code}",)
         if self.kind == "date":
-            return f"={self.date[1]}/{self.date[2]}"
+            return (f"={self.date[1]}/{self.date[2]}",)
         if self.kind == "time":
-            return f"={self.readings[0] % 720:g}m"
-        return f"={self.kind}{self.amount:g}" if self.kind in MOMENTS else f"={self.amount:g}"
+            return (f"={self.readings[0] % 720:g}m",)
+        if self.kind == "weekday":
+            return tuple(f"=weekday{day:g}" for day in self.readings) if len(self.readings) < 7 else ()
+        return (f"=day{self.amount:g}",) if self.kind == "day" else (f"={self.amount:.12g}",)
 
 
 def comparable(first: Value, second: Value) -> bool:
     """Whether one could be mistaken for the other."""
-    if first.kind == second.kind:
+    if first.kind == second.kind or (first.kind in DAYS and second.kind in DAYS):
         return True
-    return first.is_amount and second.is_amount and "number" in (first.kind, second.kind)
+    kinds = (first.kind, second.kind)
+    return "number" in kinds and all(kind not in MOMENTS for kind in kinds)
 
 
 def same(claim: Value, fact: Value) -> bool:
@@ -87,6 +91,8 @@ def same(claim: Value, fact: Value) -> bool:
     if claim.kind in MOMENTS or fact.kind in MOMENTS:
         if claim.kind != fact.kind:
             return False
+        if claim.kind == "weekday" and claim.unit and fact.unit and claim.unit != fact.unit:
+            return False
         return claim.amount == fact.amount if claim.kind == "day" else not set(claim.readings).isdisjoint(fact.readings)
     return _same_amount(claim, fact)
 
@@ -100,8 +106,15 @@ def _same_amount(claim: Value, fact: Value) -> bool:
     if kinds == {"percent", "number"}:
         percent, number = (claim, fact) if claim.kind == "percent" else (fact, claim)
         return number.amount == percent.amount or number.amount in percent._as_fractions()
-    loosely_counted = "count" in kinds and kinds.isdisjoint(("money", "percent"))
-    return claim.amount == fact.amount and ("number" in kinds or loosely_counted)
+    if claim.amount != fact.amount:
+        return False
+    if "count" not in kinds or "number" in kinds:
+        return "number" in kinds
+    # Any English word after a number makes it a count ("45 plus tax"), and 12期 are as a rule 12 months.
+    count, other = (claim, fact) if claim.kind == "count" else (fact, claim)
+    if other.kind == "money":
+        return count.unit.isascii() and count.amount > 12
+    return count.unit in ("期", "课时") or (count is claim and count.unit.isascii() and other.kind != "duration")
 
 
 def _same_code(claim: Value, fact: Value) -> bool:

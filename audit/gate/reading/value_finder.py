@@ -65,7 +65,9 @@ def _read(match: re.Match[str], *, exact_clock: bool) -> list[Value]:
         )
     found = read_day(text, start) or read_time(text, start, exact_clock=exact_clock) or read_date(text, start)
     found = found or read_phrase(text, start)
-    if found or (text[start] in HAN_NUMERALS and text[start - 1 : start] in _NAME_PREFIXES and text[start] in "一二三"):
+    if found or (
+        text[start] in HAN_NUMERALS and text[start - 1 : start] in _NAME_PREFIXES and text[start] in "一二两三"
+    ):
         return found
     return read_amount(text, start) or (read_code(text, start) if match["code"] else [])
 

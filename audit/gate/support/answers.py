@@ -59,7 +59,7 @@ def _is_same(ask: Ask, earlier: Ask) -> bool:
     clause, before = ask.clause, earlier.clause
     if _differ(clause, before) or ask.is_open != earlier.is_open:
         return False
-    if {value.term for value in clause.values if not value.vague} - {value.term for value in before.sentence.values}:
+    if {value.terms for value in clause.values if not value.vague} - {value.terms for value in before.sentence.values}:
         return False
     subject, old_subject = subject_of(clause), subject_of(before)
     if ask.slot and earlier.slot:

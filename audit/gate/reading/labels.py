@@ -1,0 +1,69 @@
+"""Finds the words of a clause that belong to one of its values: half of "rent is 4200 and the deposit 8400"."""
+
+from audit.gate.lexicon.words import word_set
+from audit.gate.reading.passage import Clause
+from audit.gate.reading.terms import Terms, is_han
+from audit.gate.reading.value import Value, comparable
+
+_JOINERS = word_set("joins_values")
+_FROM, _UNTIL = word_set("before_start"), word_set("before_end")
+
+
+def label_of(clause: Clause, value: Value) -> Terms:
+    first, last = stretch_of(clause, value)
+    terms = set(clause.terms if last - first == len(clause.words) else clause.terms_between(first, last))
+    for other in clause.values:
+        if other is not value and not comparable(value, other) and first <= clause.word_at(other.start) < last:
+            terms.update(other.terms if not other.vague or other.kind == "weekday" else ())
+    if edge := value.edge or _edge_named(clause, value):
+        terms -= {"@edge.start", "@edge.end"}
+        terms.add(f"@edge.{edge}")
+    if (lead := lead_in(clause)) and not first:
+        terms |= lead.terms
+    return frozenset(terms)
+
+
+def lead_in(clause: Clause) -> Clause | None:
+    """The label before a colon or a dash: "Price" in "Price: $40"."""
+    before = clause.sentence.clauses[clause.index - 1] if clause.index else None
+    return before if before and mark_after(before) in (":", "-", "—", "|") else None
+
+
+def mark_after(clause: Clause) -> str:
+    return clause.passage.text[clause.end : clause.end + 2].strip()[:1]
+
+
+def stretch_of(clause: Clause, value: Value) -> tuple[int, int]:
+    """The range of words that is nearer to this value than to another of its kind."""
+    first, last = 0, len(clause.words)
+    for other in clause.values:
+        if other is value or other.vague or not comparable(value, other) or _one_range(value, other):
+            continue
+        if other.start < value.start:
+            first = _divide(clause, other, value)[1]
+        else:
+            return first, _divide(clause, value, other)[0]
+    return first, last
+
+
+def _one_range(first: Value, second: Value) -> bool:
+    left, right = (first, second) if first.start <= second.start else (second, first)
+    return first.start == second.start or ((left.edge, right.edge) == ("start", "end") and right.start - left.end < 10)
+
+
+def _divide(clause: Clause, left: Value, right: Value) -> tuple[int, int]:
+    """Where the left value's words end, and where the right one's begin. In English they may overlap."""
+    start, end = clause.word_at(left.end), clause.word_at(right.start)
+    for index in range(start, end):
+        if clause.words[index] in _JOINERS:
+            return index, index
+    if start < end and is_han(clause.words[start]) and clause.words[start] != "的":
+        return start, start
+    return end, start
+
+
+def _edge_named(clause: Clause, value: Value) -> str:
+    if value.is_amount:
+        return ""
+    before = clause.words[clause.word_at(value.start) - 1]
+    return "start" if before in _FROM else "end" if before in _UNTIL else ""

@@ -1,0 +1,123 @@
+"""Decides whether a claim is said of the statement that agrees with it, or of a rival that does not.
+
+Only the terms that tell the two apart matter. The claim's surroundings are searched from its own words outwards, and
+the first ring that names one of them settles it. A ring that names both, or no ring naming either, favours the reply.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from audit.gate.reading.facts import Statement
+from audit.gate.reading.terms import GENERAL, Terms
+from audit.gate.support.claim import Claim, Ring
+
+# The members of each of these families exclude each other, and mean little otherwise.
+_CONTRASTS = ("@period.", "@edge.", "@bound.")
+_FIELDS = ("@charge.", "@measure.", "@leg.", "@edge.", "@period.")
+_MAX_HOLDERS = 4
+
+
+def family(term: str) -> str:
+    return term.partition(".")[0]
+
+
+def specific(terms: Iterable[str]) -> Terms:
+    return frozenset(terms) - GENERAL
+
+
+def likeliest(claim: Claim, holders: Sequence[Statement]) -> list[Statement]:
+    """The few statements that fit the claim best, of the many that may hold its value."""
+    if len(holders) <= _MAX_HOLDERS:
+        return list(holders)
+    rings = [ring.terms - GENERAL for ring in claim.rings()]
+    everything = frozenset().union(*rings)
+    fit = {holder: holder.terms & everything for holder in holders}
+    nearest = sorted(holders, key=lambda holder: [len(fit[holder] & ring) for ring in rings], reverse=True)
+    widest = max(holders, key=lambda holder: (len(fit[holder] & claim.setting.said), holder.source.index))
+    return [*nearest[:_MAX_HOLDERS], widest]
+
+
+def outbids(claim: Claim, rival: Statement, holder: Statement, ignored: Terms = frozenset()) -> bool:
+    """Whether the claim is about the rival. `ignored` are the terms of the two values themselves."""
+    same_field = _same_field(rival, holder)
+    field = _field_terms(rival, holder) - ignored
+    names = [named for name in rival.names if (named := name - holder.terms - GENERAL - ignored)] if same_field else []
+    if not field and not names:
+        return False
+    defence = (holder.terms - rival.terms | holder.label - rival.label) - GENERAL - ignored
+    defence |= _named_only(holder, rival)
+    for ring in claim.rings():
+        if not ring.in_reply and not defence.isdisjoint(claim.setting.said):
+            return False
+        if not defence.isdisjoint(ring.terms):
+            return False
+        if ring.names_field and _names_field(ring, field, rival):
+            return not _is_excused(claim, rival, holder, defence, field & ring.terms)
+        if any(_is_named(ring, name) for name in names):
+            return not _is_excused(claim, rival, holder, defence, frozenset())
+    return False
+
+
+def _same_field(rival: Statement, holder: Statement) -> bool:
+    """Whether the two give the same thing for different records, so that a record's name can choose between them."""
+    if rival.is_prose and holder.is_prose:
+        return rival.source.kind == holder.source.kind
+    if rival.entry.key.name == holder.entry.key.name:
+        return True
+    return rival.record.siblings is holder.record.siblings and rival.entry.key.own == holder.entry.key.own
+
+
+def _field_terms(rival: Statement, holder: Statement) -> Terms:
+    """The words for the rival's field that are none for the holder's."""
+    if rival.source is not holder.source and not (rival.is_prose and holder.is_prose):
+        own = [term for term in rival.label - holder.terms if term.startswith("@charge.")]
+    elif rival.record is holder.record and not rival.is_prose:
+        own = list(rival.label - holder.label)
+    else:
+        own = list(rival.label - holder.terms)
+        own += [term for term in rival.label - holder.label if term.startswith(_FIELDS) and _has_kin(holder, term)]
+    return specific(term for term in own if not term.startswith(_CONTRASTS) or _has_kin(holder, term))
+
+
+def _has_kin(statement: Statement, concept: str) -> bool:
+    prefix = f"{family(concept)}."
+    return any(term.startswith(prefix) for term in statement.label)
+
+
+def _named_only(holder: Statement, rival: Statement) -> Terms:
+    """A record's own name speaks for it even when another record mentions it."""
+    if holder.record is rival.record:
+        return frozenset()
+    return specific(frozenset().union(*holder.names).difference(*rival.names))
+
+
+def _names_field(ring: Ring, field: Terms, rival: Statement) -> bool:
+    found = field & ring.terms
+    if not found:
+        return False
+    return rival.clause is None or any(term[0] in "@=" for term in found) or 3 * len(found) >= len(field)
+
+
+def _is_named(ring: Ring, name: Terms) -> bool:
+    found = name & ring.terms
+    return bool(found) and (2 * len(found) >= len(name) or any(term.startswith(("@colour", "@size")) for term in found))
+
+
+def _is_excused(claim: Claim, rival: Statement, holder: Statement, defence: Terms, found: Terms) -> bool:
+    """In "the desk ships for $20" the desk is named, but the customer asked about delivery."""
+    if not rival.is_prose and rival.entry.key.name == holder.entry.key.name:
+        return False
+    if any(term.startswith(_FIELDS) and _has_kin(holder, term) for term in found & claim.label):
+        return False
+    others = [clause for clause in claim.setting.reply.clauses if clause.values and clause is not claim.clause]
+    loose = claim.asides | claim.setting.asked.difference(*[clause.terms for clause in others[:24]])
+    return not (defence & holder.label).isdisjoint(loose)
+
+
+def is_narrower(claim: Claim, holder: Statement, rival: Statement) -> bool:
+    """`basic_economy` is not what "economy" means when the record has both."""
+    if holder.record is not rival.record or holder.is_prose or rival.is_prose:
+        return False
+    wide, narrow = specific(rival.entry.key.own), specific(holder.entry.key.own)
+    outer = holder.entry.key.terms - holder.entry.key.own
+    named = not wide.isdisjoint(claim.label) and rival.entry.key.terms - rival.entry.key.own == outer
+    return named and wide < narrow and (narrow - wide).isdisjoint(claim.around | claim.label)

@@ -1,0 +1,128 @@
+"""Something that a clause of the reply says, with the words around it that tell what it is said of."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from audit.gate.lazy import lazy
+from audit.gate.reading.dialogue import Dialogue
+from audit.gate.reading.labels import label_of, lead_in
+from audit.gate.reading.passage import Clause, Passage, Sentence
+from audit.gate.reading.terms import Terms
+from audit.gate.reading.value import Value, comparable
+
+_SENTENCES_BACK = 12
+_MESSAGES_BACK = 12
+
+
+class Ring(NamedTuple):
+    """Words at one distance from a claim. Those far from it can name its record, but not its field."""
+
+    terms: Terms
+    names_field: bool
+    in_reply: bool = True
+
+
+def mentions(part: Clause | Sentence | Passage) -> Terms:
+    return part.terms.union(*[value.terms for value in part.values if not value.vague or value.kind == "weekday"])
+
+
+class Setting:
+    """What all the claims of a reply share."""
+
+    def __init__(self, reply: Passage, dialogue: Dialogue) -> None:
+        self.reply = reply
+        self.dialogue = dialogue
+        self._history: dict[int, Terms] = {}
+
+    @lazy
+    def said(self) -> Terms:
+        return mentions(self.reply)
+
+    @lazy
+    def asked(self) -> Terms:
+        return frozenset().union(*map(mentions, self.dialogue.unanswered))
+
+    @lazy
+    def by_sentence(self) -> list[Terms]:
+        """What each sentence of the reply is about. What it rules out ("the 6:50 is full") is not."""
+        return [
+            frozenset().union(*[mentions(clause) for clause in sentence.clauses if not is_refusal(clause)])
+            for sentence in self.reply.sentences
+        ]
+
+    @lazy
+    def wants_another(self) -> bool:
+        return any(passage.has("another") for passage in self.dialogue.unanswered)
+
+    def history(self) -> Iterator[Terms]:
+        """The earlier messages, newest first."""
+        last = self.dialogue.customer_turns[-1]
+        for index in range(last - 1, max(-1, last - 1 - _MESSAGES_BACK), -1):
+            if index not in self._history:
+                self._history[index] = mentions(self.dialogue.read(index))
+            yield self._history[index]
+
+
+def is_refusal(clause: Clause) -> bool:
+    return clause.has("negation", "state_not.available", "state_not.stocked")
+
+
+class Claim:
+    def __init__(self, setting: Setting, clause: Clause, value: Value | None = None) -> None:
+        self.setting = setting
+        self.clause = clause
+        self.sentence = clause.sentence
+        self.value = value
+
+    @lazy
+    def label(self) -> Terms:
+        if self.value:
+            return label_of(self.clause, self.value)
+        lead = lead_in(self.clause)
+        return mentions(self.clause) | mentions(lead) if lead else mentions(self.clause)
+
+    @lazy
+    def asides(self) -> Terms:
+        """The clauses of its sentence that state no value of its kind, and so may be about it."""
+        return frozenset().union(*[mentions(clause) for clause in self.sentence.clauses if not self._competes(clause)])
+
+    @lazy
+    def around(self) -> Terms:
+        """Its sentence and the customer's question."""
+        return mentions(self.sentence) | self.setting.asked
+
+    def _competes(self, clause: Clause) -> bool:
+        value = self.value
+        if value is None:
+            return clause.has("state", "state_not", "negation")
+        return any(comparable(value, other) and not other.vague for other in clause.values)
+
+    def rings(self) -> Iterator[Ring]:
+        """From its own words outwards, to the start of the conversation."""
+        yield from self._near
+        if self.sentence.has("another"):
+            return
+        sentences, index = self.setting.reply.sentences, self.sentence.index
+        for before in reversed(sentences[max(0, index - _SENTENCES_BACK) : index]):
+            yield Ring(self.setting.by_sentence[before.index], names_field=before.mark == ":" and not before.values)
+            if before.has("another"):
+                return
+        if not self.setting.wants_another:
+            yield Ring(self.setting.asked, names_field=True, in_reply=False)
+            for terms in self.setting.history():
+                yield Ring(terms, names_field=False, in_reply=False)
+
+    @lazy
+    def _near(self) -> list[Ring]:
+        rings = [Ring(self.label, names_field=True)]
+        if len(self.clause.values) > 1:
+            rings.append(Ring(mentions(self.clause), names_field=False))
+        rings += [
+            Ring(mentions(before), names_field=not before.values)
+            for before in reversed(self.sentence.clauses[: self.clause.index])
+            if not is_refusal(before)
+        ]
+        later = self.sentence.clauses[self.clause.index + 1 :]
+        if named := [mentions(clause) for clause in later if self.value and not self._competes(clause)]:
+            rings.append(Ring(frozenset(term for terms in named for term in terms if term[0] == "="), False))
+        return rings

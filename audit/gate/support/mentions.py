@@ -1,0 +1,94 @@
+"""Tells the values that a reply states from those that it only mentions: in advice, in a proposal, as unconfirmed."""
+
+from typing import Literal
+
+from audit.gate.lexicon.words import stem, word_set
+from audit.gate.reading.passage import Clause
+from audit.gate.reading.terms import Terms, concepts
+from audit.gate.reading.value import DAYS, MOMENTS, Value
+
+# "stated" needs evidence. "suggested" needs none, but must not go against it. None is no claim at all.
+Force = Literal["stated", "suggested"] | None
+
+_OWN_PARTS = frozenset(map(stem, word_set("own_parts")))
+_SCHEDULED = frozenset({"@leg.depart", "@leg.arrive", "@edge.start", "@edge.end", "@topic.restock", "@topic.renewal"})
+
+
+def force_of(clause: Clause, value: Value, label: Terms) -> Force:
+    if clause.has("unconfirmed") or _is_left_open(clause) or not _is_a_value(clause, value):
+        return None
+    if value.kind == "code":
+        return "suggested" if value.unit == "link" else "stated"
+    if value.kind in ("money", "percent"):
+        return "stated"
+    asks = clause.sentence.is_question or clause.has("modal.offer")
+    if value.kind in DAYS and value.kind != "date":
+        return _force_of_day(clause, value, label, asks=asks)
+    if asks and (value.kind in MOMENTS or value.kind in ("count", "duration")):
+        return "suggested"
+    if clause.has("advice") and not clause.has("deadline") and _can_be_advice(value, label):
+        return "suggested"
+    return "stated"
+
+
+def _is_left_open(clause: Clause) -> bool:
+    """A topic whose comment follows: "as for the 20% off, I can't confirm it"."""
+    clauses = clause.sentence.clauses
+    following = clauses[clause.index + 1] if clause.index + 1 < len(clauses) else None
+    return bool(following and following.has("unconfirmed") and clause.has("topic_only"))
+
+
+def _is_a_value(clause: Clause, value: Value) -> bool:
+    index = clause.word_at(value.start)
+    if (
+        clause.covers("emergency", index)
+        and value.kind != "money"
+        and not value.unit.strip("abcdefghijklmnopqrstuvwxyz")
+    ):
+        return "@measure.phone" not in clause.terms and not clause.has("advice") and value.kind != "code"
+    if value.kind == "code":
+        return not value.vague and "@" not in value.code[:1]
+    if value.kind in ("count", "number") and not clause.passage.text[value.start].isdigit() and value.amount <= 3:
+        return clause.has("cue.counting") and _counts_things(clause, value)
+    if value.kind == "count" and value.amount < 10 and not _counts_things(clause, value):
+        return False
+    if value.vague and value.kind == "duration":
+        return _is_a_length(clause, value, index)
+    return not value.vague or value.kind in ("weekday", "money") or value.amount > 3
+
+
+def _counts_things(clause: Clause, value: Value) -> bool:
+    if value.amount == 1:  # as often an article: 有一个办法
+        return clause.has("cue.last_one")
+    if value.kind == "number":
+        return False
+    after = clause.word_at(value.end)
+    following = "".join(clause.words[after : after + 2])
+    return value.unit not in _OWN_PARTS and not _OWN_PARTS & {following, following[:1]}
+
+
+def _is_a_length(clause: Clause, value: Value, index: int) -> bool:
+    """ "A month" is a length in "it takes a month", and a rate in "$30 a month"."""
+    if any(other.is_amount and not other.vague for other in clause.values):
+        return False
+    if clause.words[index] in ("a", "an"):
+        return clause.precedes("cue.lasting", index, within=0)
+    return not clause.precedes("cue.which", index, within=0)
+
+
+def _force_of_day(clause: Clause, value: Value, label: Terms, *, asks: bool) -> Force:
+    """ "Today" and "on Friday" are claims when something is said to happen then."""
+    if asks or clause.has("condition", "apology") or len(value.readings) == 7:
+        return None
+    scheduled = not _SCHEDULED.isdisjoint(label) or clause.has("state", "state_not", "cue.happens")
+    if value.kind == "day":
+        is_now = value.amount <= 0 and "@leg.arrive" not in label and "@leg.depart" not in label
+        return "stated" if scheduled and not is_now and not clause.has("advice", "negation") else None
+    timed = any(other.kind in ("time", "date") for other in clause.values)
+    if clause.has("advice") and not timed:
+        return None
+    return "stated" if scheduled or (timed and not clause.has("advice")) else "suggested"
+
+
+def _can_be_advice(value: Value, label: Terms) -> bool:
+    return value.kind not in MOMENTS and not concepts(label, "charge") and "@measure.phone" not in label

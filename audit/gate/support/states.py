@@ -1,0 +1,226 @@
+"""Judges claims with no number in them: stock, availability, status, eligibility, and what is included or allowed."""
+
+from collections.abc import Iterator
+
+from audit.gate.lazy import lazy
+from audit.gate.reading.facts import Facts, Statement
+from audit.gate.reading.passage import Clause
+from audit.gate.reading.sources import Source
+from audit.gate.reading.stances import Stance, read_stances, stances_in
+from audit.gate.reading.terms import Terms, same_script, wording
+from audit.gate.support.binding import likeliest, outbids, specific
+from audit.gate.support.claim import Claim, Setting
+from audit.gate.support.values import Fault
+
+SUPPLY = ("stocked", "available")
+PROGRESS = ("shipped", "delivering", "delivered", "approved", "rejected", "pending", "ready", "paid", "cancelled")
+STANDING = ("active", "delayed")
+# The states that show a state too, and those that rule it out.
+_SHOWN_BY = {
+    "stocked": ("available",),
+    "available": ("stocked", "active", "ready", "offered"),
+    "shipped": ("delivering", "delivered"),
+    "delivered": ("ready",),
+    "approved": ("ready", "paid", "active"),
+    "ready": ("delivered", "approved", "paid", "available"),
+    "paid": ("ready", "shipped", "delivered"),
+    "active": ("approved", "available", "eligible", "paid"),
+    "eligible": ("approved", "offered"),
+    "pending": ("shipped",),
+}
+_RULED_OUT_BY = {
+    "shipped": ("pending", "cancelled"),
+    "delivering": ("pending", "cancelled", "shipped", "delivered"),
+    "delivered": ("pending", "cancelled", "shipped"),
+    "approved": ("pending", "rejected", "cancelled"),
+    "rejected": ("pending", "approved"),
+    "ready": ("pending", "rejected", "cancelled"),
+    "paid": ("pending", "rejected"),
+    "pending": ("rejected", "cancelled", "delivered", "approved", "ready"),
+    "cancelled": ("active", "shipped", "pending"),
+    "active": ("cancelled", "pending"),
+}
+
+
+def state_claims(setting: Setting) -> Iterator[tuple[Claim, str, bool]]:
+    """Each state that the reply asserts, and whether it says that the state holds."""
+    for clause in setting.reply.clauses:
+        if not clause.has("state", "state_not") or not _asserts(clause):
+            continue
+        for state, holds, hit in stances_in(clause):
+            if not clause.precedes("condition", hit[0] + 1) and not _is_prospect(clause, state, hit):
+                yield Claim(setting, clause), state, holds
+
+
+def _asserts(clause: Clause) -> bool:
+    sentence = clause.sentence
+    if sentence.is_question and (clause is sentence.clauses[-1] or clause.has("question", "modal.offer")):
+        return False
+    return not clause.has("unconfirmed", "hedge", "apology") and not clause.has("supposed")
+
+
+def _is_prospect(clause: Clause, state: str, hit: tuple[int, int]) -> bool:
+    """What will, can or must come about is no state yet, and "the approved amount" only names a thing."""
+    if clause.precedes("prospect", hit[0] + 1, within=4) and state not in ("free", "offered"):
+        return True
+    if clause.has("advice") and clause.find("advice")[0][0] < hit[0] and state != "free":
+        return True
+    if state in (*PROGRESS, *STANDING, "available") and clause.words[hit[0]].isascii():
+        return not clause.precedes("copula", hit[0] + 1, within=3) and hit[1] - hit[0] < 3
+    return clause.words[hit[1]] in "后时的" and state in PROGRESS and clause.words[hit[1] + 1] != "\x03"
+
+
+class StateJudge:
+    def __init__(self, setting: Setting, facts: Facts, sources: list[Source]) -> None:
+        self.setting = setting
+        self.facts = facts
+        self.sources = sources
+
+    @lazy
+    def stances(self) -> list[Stance]:
+        return list(read_stances(self.facts.shelf))
+
+    def judge(self, claim: Claim, state: str, holds: bool) -> Fault | None:
+        if state in ("offered", "free", "eligible"):
+            return self._judge_terms(claim, state, holds)
+        relevant = [stance for stance in self.stances if self._bears_on(claim, stance, state)]
+        agreeing = [stance for stance in relevant if _says(stance, state) is holds]
+        against = [stance for stance in relevant if _says(stance, state) is (not holds)]
+        if agreeing:
+            return self._contest(claim, agreeing, against)
+        if any(source.action and source.ok for source in self.sources) and state not in SUPPLY:
+            return None  # what an action brought about is judged with the action
+        if against and (
+            holds or state in SUPPLY or any(stance.state == state for stance in against) or state == "shipped"
+        ):
+            best = likeliest(claim, against)[0]
+            if state not in SUPPLY or self._is_about(claim, best.terms) or not self._has_other_rows(claim):
+                return Fault("contradicted", claim, rival=best)
+        return None if self._is_implied(claim, state, holds) else Fault("unsupported_state", claim)
+
+    def _bears_on(self, claim: Claim, stance: Stance, state: str) -> bool:
+        if stance.source.kind != "knowledge" or not stance.is_prose:
+            return True
+        if state in PROGRESS and claim.clause.has("actual") and not stance.clause_is_actual:
+            return False  # a rule says what happens, not what has
+        return self._is_about(claim, stance.terms)
+
+    def _is_about(self, claim: Claim, terms: Terms) -> bool:
+        topic = specific(claim.around)
+        if not topic.isdisjoint(terms) or not same_script(specific(terms), topic):
+            return True
+        return any(not specific(terms).isdisjoint(earlier) for earlier in self.setting.history())
+
+    def _has_other_rows(self, claim: Claim) -> bool:
+        return any(not specific(claim.label).isdisjoint(record.terms) for record in self.facts.shelf.records)
+
+    def _contest(self, claim: Claim, agreeing: list[Stance], against: list[Stance]) -> Fault | None:
+        fault = None
+        for holder in likeliest(claim, agreeing):
+            rival = next((stance for stance in against if _prevails(claim, stance, holder)), None)
+            if rival is None:
+                return None
+            fault = Fault("contradicted", claim, holder, rival)
+        return fault
+
+    def _is_implied(self, claim: Claim, state: str, holds: bool) -> bool:
+        """No word of the evidence gives the state, but what it does give may."""
+        results = [source for source in self.sources if source.kind != "knowledge"]
+        if any(stance.state == "unread" for stance in self.stances):
+            return True  # it has a status in words that the gate does not know
+        if state in SUPPLY:
+            return self._supply_is_implied(claim, state, holds, results)
+        if claim.clause.has("theirs") or self._customer_said(state, holds):
+            return True
+        if not holds or state == "pending":
+            return any(source.status in ("ok", "empty") or source.action for source in results) or (
+                not holds and state not in ("active", "shipped", "delayed")
+            )
+        related = [source for source in self.sources if source.ok and self._is_about(claim, source.terms)]
+        if state == "active":
+            return any(source.kind != "knowledge" or not claim.clause.has("actual") for source in related)
+        return bool(related) and not claim.clause.has("actual")
+
+    def _supply_is_implied(self, claim: Claim, state: str, holds: bool, results: list[Source]) -> bool:
+        looked_up = [source for source in results if source.is_look_up]
+        if not holds:
+            return (
+                any(source.status == "empty" or (source.action and not source.ok) for source in results)
+                or (state == "available" and any(source.ok for source in self.sources))
+                or self._customer_said(state, holds)
+            )
+        if looked_up and not looked_up[-1].ok:
+            topic = specific(claim.label) - self.setting.asked
+            return len(wording(topic)) > 1 and any(
+                not topic.isdisjoint(source.terms)
+                for source in self.sources
+                if source.status != "unknown" and state == "available"
+            )
+        related = [source for source in self.sources if source.ok and self._is_about(claim, source.terms)]
+        if state == "stocked":
+            return any("@measure.stock" in source.terms and source.kind != "knowledge" for source in related)
+        return bool(related) or claim.clause.has("located")
+
+    def _customer_said(self, state: str, holds: bool) -> bool:
+        return any(
+            (said, so) == (state, holds)
+            for passage in self.setting.dialogue.customer_said(4)
+            for clause in passage.clauses
+            if not clause.sentence.is_question and not clause.sentence.has("hearsay")
+            for said, so, _ in stances_in(clause)
+        )
+
+    def _judge_terms(self, claim: Claim, state: str, holds: bool) -> Fault | None:
+        """What is included, allowed, free or open to this customer."""
+        topic = specific(claim.label | claim.asides)
+        relevant = [
+            stance
+            for stance in self.stances
+            if stance.state in (state, "flag", "offered") and stance.is_named_in(topic, claim.around, state)
+        ]
+        agreeing = [
+            stance
+            for stance in relevant
+            if stance.holds is holds and (state != "free" or stance.state != "flag" or holds)
+        ]
+        against = [stance for stance in relevant if stance.holds is not holds and (stance.state == state or holds)]
+        if state == "free":
+            against = [stance for stance in against if stance.state == "free"]
+        if agreeing:
+            return self._contest(claim, agreeing, against)
+        if against and not claim.sentence.has("condition", "exception") and (holds or not against[0].is_prose):
+            return Fault("contradicted", claim, rival=against[0])
+        if not holds or claim.clause.has("modal.offer", "theirs"):
+            return None
+        if state == "free" and any(
+            stance.state == "free" and stance.holds and self._is_about(claim, stance.terms) for stance in self.stances
+        ):
+            return None
+        related = [source for source in self.sources if source.ok and self._is_about(claim, source.terms)]
+        if state == "free":
+            related = [
+                source
+                for source in related
+                if source.gist.has("state.offered", "gratis") or source.gist.has("negation")
+            ]
+        return None if related else Fault("unsupported_state", claim)
+
+
+def _says(stance: Stance, state: str) -> bool | None:
+    """Whether a stance shows that a state holds, that it does not, or neither."""
+    if stance.state == state or (stance.state in SUPPLY and state in SUPPLY):
+        return stance.holds
+    if stance.holds and stance.state in _SHOWN_BY.get(state, ()):
+        return True
+    if stance.holds and stance.state in _RULED_OUT_BY.get(state, ()):
+        return False
+    if state == "pending" and not stance.holds and stance.state in PROGRESS:
+        return True
+    return False if state in ("delivered", "delivering") and stance.state == "shipped" else None
+
+
+def _prevails(claim: Claim, rival: Stance, holder: Statement) -> bool:
+    assert isinstance(holder, Stance)
+    if rival.record is holder.record and not rival.is_prose and rival.state != holder.state:
+        return False  # an order can be paid and pending at once
+    return outbids(claim, rival, holder, rival.wording | holder.wording)
