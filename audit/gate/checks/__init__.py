@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
-from importlib.util import find_spec
 
 from audit.gate.contract import CHECKS
 from audit.gate.finding import Finding
@@ -10,6 +9,4 @@ from audit.gate.turn import Turn
 
 Judge = Callable[[Turn], Iterator[Finding]]
 
-JUDGES: Mapping[str, Judge] = {
-    name: getattr(import_module(f"{__name__}.{name}"), name) for name in CHECKS if find_spec(f"{__name__}.{name}")
-}
+JUDGES: Mapping[str, Judge] = {name: getattr(import_module(f"{__name__}.{name}"), name) for name in CHECKS}

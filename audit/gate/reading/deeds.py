@@ -59,7 +59,7 @@ def reports(reply: Passage) -> Iterator[Deed]:
             seen: set[Hit | None] = set()
             for voice in _REPORTS:
                 for hit in _widest(clause.find(f"report.{voice}")):
-                    deed = _deed(clause, voice, hit, at=hit[1] - 1)
+                    deed = _deed(clause, voice, hit, at=_participle(clause, hit))
                     if deed.verb not in seen and (deed.verb or not seen) and _is_reported(deed, hit):
                         yield deed
                     seen.add(deed.verb)
@@ -85,6 +85,12 @@ def _widest(hits: list[Hit]) -> list[Hit]:
     return list(dict(sorted(hits)).items())
 
 
+def _participle(clause: Clause, hit: Hit) -> int:
+    """Where an English report has its verb: last, unless it is a headline ("Booked it for you")."""
+    inside = [first for first, _ in clause.find("past") + clause.find("ing") if hit[0] <= first < hit[1]]
+    return min(inside) if inside and hit[1] - 1 not in inside else hit[1] - 1
+
+
 def _deed(clause: Clause, voice: str, hit: Hit, at: int) -> Deed:
     verbs = _widest(clause.find("verb"))
     if is_han(clause.words[hit[0]]) or is_han(clause.words[min(hit[0] + 1, hit[1] - 1)]):
@@ -92,7 +98,6 @@ def _deed(clause: Clause, voice: str, hit: Hit, at: int) -> Deed:
     elif voice in ("outcome", "contact"):
         verb = None
     else:
-        at -= clause.words[at] == "successfully"
         verb = next((found for found in verbs if found[0] == at), (at, at + 1))
     classes = frozenset(name[5:] for name, found in clause.hits.items() if name.startswith("verb.") and verb in found)
     types = classes & TYPES
@@ -106,8 +111,14 @@ def _deed(clause: Clause, voice: str, hit: Hit, at: int) -> Deed:
 
 def _chinese_verb(clause: Clause, hit: Hit, verbs: list[Hit]) -> Hit | None:
     """The first verb after the marker and after "for you". An object put first with 把 may look like one."""
-    start = next((end for first, end in clause.find("for_you") if hit[0] <= first <= hit[1] + 1), hit[0])
-    following = [verb for verb in verbs if verb[0] >= start] or [verb for verb in verbs if verb[0] >= hit[0]]
+    start = next((end for first, end in clause.find("for_you") if first >= hit[0]), None)
+    following = [verb for verb in verbs if verb[0] >= (start or hit[0])] or [
+        verb for verb in verbs if verb[0] >= hit[0]
+    ]
+    # Inert words are short and common, so one counts only where the verb should stand.
+    following = [
+        verb for verb in following if verb[0] <= (start or hit[1]) + 1 or verb not in clause.find("verb.inert")
+    ]
     if len(following) > 1 and following[0] in clause.find("deed") and clause.precedes("fronting", following[0][0]):
         return next((verb for verb in following if verb[0] >= following[0][1]), following[0])
     return following[0] if following else None

@@ -72,6 +72,9 @@ def only_acknowledges(dialogue: Dialogue) -> bool:
         return False
     if not dialogue.agent_turns:
         return any(message.has("thanks", "farewell") for message in messages)
+    previous = dialogue.previous_reply
+    if previous and any(_beyond_courtesy(clause) for message in messages for clause in message.clauses):
+        return not any(open_asks(previous))  # "Friday, thanks" answers a question
     return not decides(dialogue)
 
 
