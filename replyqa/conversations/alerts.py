@@ -52,7 +52,7 @@ def alert_raise(*, message: Message, kind: str) -> Alert | None:
 @transaction.atomic
 def alert_close(*, alert: Alert, note: str, actor: Actor) -> None:
     """Close the alert as the reviewer saw it. One about a person's safety needs a note of what was done."""
-    if note or alert.priority == Priority.CRISIS or alert.kind == Alert.Kind.SELF_HARM:
+    if note or alert.needs_note:
         note = text_required(note, field="note")
     conversation_lock(alert.conversation_id)
     as_seen = Alert.objects.filter(pk=alert.pk, status=Alert.Status.OPEN, message_id=alert.message_id)

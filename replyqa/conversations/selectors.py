@@ -14,6 +14,10 @@ def messages_recent(conversation: Conversation, *, limit: int = RECENT_MESSAGES)
     return list(conversation.messages.filter(withdrawn=False).order_by("-pk")[:limit])[::-1]
 
 
+def customer_wrote_since(conversation: Conversation, message_id: int) -> bool:
+    return conversation.messages.filter(author=Message.Author.CUSTOMER, pk__gt=message_id).exists()
+
+
 def open_items_of(conversation: Conversation) -> list[OpenItem]:
     return list(conversation.open_items.filter(closed_at=None).order_by("-pk")[:OPEN_ITEMS])
 

@@ -14,7 +14,8 @@ from audit.models import QualityAudit
 from audit.services import audit_record
 from replyqa.agents.models import Agent, Language
 from replyqa.conversations.models import Contact, Conversation, Message, Note, OpenItem
-from replyqa.core.errors import InvalidInput, ServiceError
+from replyqa.conversations.selectors import customer_wrote_since
+from replyqa.core.errors import Conflict, InvalidInput, ServiceError
 from replyqa.core.limits import MESSAGE_CHARACTERS
 
 SUPPORT_ENDED = action("conversation.support_ended", _("Ended the support period"))
@@ -26,6 +27,12 @@ def conversation_lock(conversation_id: int) -> Conversation:
     """Serialise the transactions that touch one conversation, and return it as it stands."""
     locked = Conversation.objects.select_for_update(of=["self"], no_key=True)
     return locked.select_related("agent", "contact").get(pk=conversation_id)
+
+
+def conversation_require_seen(conversation: Conversation, last_seen: int | None) -> None:
+    """Refuse a person's answer if the customer wrote after message `last_seen`. Call with the conversation locked."""
+    if last_seen is not None and customer_wrote_since(conversation, last_seen):
+        raise Conflict("customer_wrote", gettext("The customer wrote again. Read their message, then decide."))
 
 
 def conversation_open(

@@ -13,7 +13,7 @@ from audit.models import QualityAudit
 from replyqa.agents.selectors import agent_policy
 from replyqa.conversations.models import Message, OpenItem
 from replyqa.conversations.selectors import contact_endpoints, follow_up_evidence
-from replyqa.conversations.services import conversation_lock, message_audit, text_required
+from replyqa.conversations.services import conversation_lock, conversation_require_seen, message_audit, text_required
 from replyqa.core.errors import Conflict, ServiceError
 from replyqa.core.jobs import job_enqueue
 from replyqa.delivery.models import Delivery
@@ -38,6 +38,11 @@ def draft_check(draft: Draft, text: str) -> gate.Verdict:
     return gate.verify({**draft.case, "reply": text}, agent_policy(draft.agent))
 
 
+def is_edit(draft: Draft, text: str) -> bool:
+    """A browser changes line ends and trailing space by itself. That must not get a draft past the gate."""
+    return text.split() != draft.text.split()
+
+
 def draft_approve(
     *,
     draft_id: int,
@@ -47,14 +52,17 @@ def draft_approve(
     override_reason: str = "",
     take_on_follow_up: bool = False,
     follow_up_due_at: datetime | None = None,
+    last_seen: int | None = None,
 ) -> Delivery:
     """Send the draft, or `text` in its place.
 
     An edit is a person's text, which the gate only advises on. An unedited draft must pass again or be overridden.
+    `last_seen` is the id of the last message that the reviewer had before them.
     """
     try:
         with transaction.atomic():
             draft = _as_seen(draft_id, revision)
+            conversation_require_seen(draft.conversation, last_seen)
             text = text_required(draft.text if text is None else text, field="text")
             if take_on_follow_up:
                 _take_on_promises(draft, text, actor, follow_up_due_at)
@@ -65,8 +73,7 @@ def draft_approve(
 
 
 def _send(draft: Draft, text: str, actor: Actor, override_reason: str) -> Delivery:
-    # A browser changes line ends and trailing space by itself. That is no edit, and must not get a draft past the gate.
-    draft.edited = text.split() != draft.text.split()
+    draft.edited = is_edit(draft, text)
     text = text if draft.edited else draft.text
     author = Message.Author.PERSON if draft.edited else Message.Author.AGENT
     verdict = draft_check(draft, text)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from audit.events import Actor, action, event_record
 from replyqa.conversations.models import Alert, Conversation, Message
-from replyqa.conversations.services import conversation_lock, message_add, text_required
+from replyqa.conversations.services import conversation_lock, conversation_require_seen, message_add, text_required
 from replyqa.core.errors import ServiceError
 from replyqa.delivery.models import Delivery
 from replyqa.delivery.outbox import outbox_put
@@ -21,7 +21,7 @@ HANDED_BACK = action("conversation.handed_back", _("Handed the conversation back
 
 
 @transaction.atomic
-def manual_send(*, conversation_id: int, text: str, actor: Actor, request_key: str = "") -> Delivery:
+def manual_send(*, conversation_id: int, text: str, actor: Actor, request_key: str = "", last_seen: int | None = None) -> Delivery:
     """Send a person's own words. A repeat with the same `request_key` returns the first delivery."""
     text = text_required(text, field="text")
     conversation = conversation_lock(conversation_id)
@@ -30,6 +30,7 @@ def manual_send(*, conversation_id: int, text: str, actor: Actor, request_key: s
             problem = gettext("This key was already used for another text.")
             raise ServiceError("request_key_reused", problem, field="request_key")
         return first
+    conversation_require_seen(conversation, last_seen)
     delivery = outbox_put(
         conversation=conversation,
         text=text,

@@ -48,6 +48,12 @@ class QueueItem(models.Model):
     def is_overdue(self) -> bool:
         return self.decided_at is None and self.due_at < timezone.now()
 
+    @property
+    def claimant(self) -> User | None:
+        """Who has it now: a claim ends when it expires or the item is decided."""
+        live = self.decided_at is None and self.claimed_until is not None and self.claimed_until > timezone.now()
+        return self.claimed_by if live else None
+
 
 class Alert(QueueItem):
     """A person must look at this conversation. Only a person closes it."""
@@ -83,6 +89,10 @@ class Alert(QueueItem):
     def __str__(self) -> str:
         return self.get_kind_display()
 
+    @property
+    def needs_note(self) -> bool:
+        return self.priority == Priority.CRISIS or self.kind == self.Kind.SELF_HARM
+
 
 class OpenItem(models.Model):
     """A question, to-do or risk that is not settled yet. Open ones go into the drafting prompt."""
@@ -113,3 +123,7 @@ class OpenItem(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.pk}"
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.closed_at is None and self.due_at is not None and self.due_at < timezone.now()
