@@ -124,7 +124,7 @@ def _free_for(user: User) -> Q:
 
 
 def with_bulk_mark(drafts: QuerySet[Draft]) -> QuerySet[Draft]:
-    """Adds `bulk_approvable`: it passed the gate, nothing about it calls for a person, and it is still the last word."""
+    """Adds `bulk_approvable`: it passed, nothing calls for a person, and the customer has said no more."""
     newer = Message.objects.filter(
         conversation=OuterRef("conversation"), author=Message.Author.CUSTOMER, pk__gt=OuterRef("message")
     )

@@ -21,7 +21,9 @@ HANDED_BACK = action("conversation.handed_back", _("Handed the conversation back
 
 
 @transaction.atomic
-def manual_send(*, conversation_id: int, text: str, actor: Actor, request_key: str = "", last_seen: int | None = None) -> Delivery:
+def manual_send(
+    *, conversation_id: int, text: str, actor: Actor, request_key: str = "", last_seen: int | None = None
+) -> Delivery:
     """Send a person's own words. A repeat with the same `request_key` returns the first delivery."""
     text = text_required(text, field="text")
     conversation = conversation_lock(conversation_id)

@@ -6,7 +6,6 @@ from uuid import uuid4
 from django import forms
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
-
 from django.urls import reverse
 from django.utils.http import urlencode
 
@@ -82,5 +81,7 @@ def _refresh_url(request: HttpRequest, screen: Screen, subject: Subject, transcr
         "raised_by": subject.alert and subject.alert.message_id,
         "message": number_in(request.GET, "message"),
     }
-    query = urlencode(flow.filter_of(request) | {name: value for name, value in showing.items() if isinstance(value, int)})
+    query = urlencode(
+        flow.filter_of(request) | {name: value for name, value in showing.items() if isinstance(value, int)}
+    )
     return f"{reverse(f'desk_{screen}', args=[row.pk])}?{query}"
