@@ -45,10 +45,8 @@ def _is_instruction(clause: Clause) -> bool:
     first = clause.words.index(START) + 1
     first += clause.covers("adverb", first)
     if clause.covers("imperative", first):
-        return (
-            (clause.words[first + 1] != "-"
-            and not clause.precedes("predicate", first + 3))
-            or clause.covers("object_start", first + 1)
+        return (clause.words[first + 1] != "-" and not clause.precedes("predicate", first + 3)) or clause.covers(
+            "object_start", first + 1
         )
     if clause.covers("no_verb", first) or clause.covers("past", first) or clause.covers("ing", first):
         return False

@@ -42,6 +42,10 @@ class Statement:
         return self.subjects + self.record.names
 
     @lazy
+    def naming(self) -> Terms:
+        return self.label.union(*self.names)
+
+    @lazy
     def terms(self) -> Terms:
         """Every word that can count in its favour."""
         return self.label.union(self.record.terms, *self.subjects, self._asides())
@@ -64,7 +68,7 @@ class Statement:
         shown = content if isinstance(content, str) else json.dumps(content)
         title = self.record.title if len(self.record.siblings) > 1 else ""
         field = f"{self.entry.key.wording}: {shown}" if self.entry.key.name else shown
-        return f"{title}, {field}" if title and title != content else field
+        return f"{title}, {field}" if title and title not in field else field
 
 
 class Fact(Statement):

@@ -43,6 +43,11 @@ class Key:
     def has_unit(self) -> bool:
         return self._unit is not None
 
+    @property
+    def is_plural(self) -> bool:
+        """`rooms`, `人数`: it says how many."""
+        return self.passage.text.endswith(("s", "数"))
+
     def measure(self, value: Value) -> Value:
         """A bare number with the unit that its key gives it: `eta_minutes`, `price_cents`."""
         if not self._unit or value.kind != "number" or value.unit:
@@ -80,7 +85,7 @@ class Key:
             return None
         if not _PRICED.isdisjoint(terms) or terms & {"@charge.rent", "@charge.deposit"}:
             return "money", "", 1
-        if not _COUNTED.isdisjoint(terms):
+        if not _COUNTED.isdisjoint(terms) and terms.isdisjoint(_TIMED):
             return "count", "", 1
         return None
 

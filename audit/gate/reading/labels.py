@@ -37,12 +37,14 @@ def stretch_of(clause: Clause, value: Value) -> tuple[int, int]:
     """The range of words that is nearer to this value than to another of its kind."""
     first, last = 0, len(clause.words)
     for other in clause.values:
-        if other is value or other.vague or not comparable(value, other) or _one_range(value, other):
+        if other is value or other.vague or _one_range(value, other):
             continue
-        if other.start < value.start:
-            first = _divide(clause, other, value)[1]
-        else:
-            return first, _divide(clause, value, other)[0]
+        left, right = (other, value) if other.start < value.start else (value, other)
+        if not (parts := _divide(clause, left, right)):
+            continue
+        if other is right:
+            return first, parts[0]
+        first = parts[1]
     return first, last
 
 
@@ -51,9 +53,11 @@ def _one_range(first: Value, second: Value) -> bool:
     return first.start == second.start or ((left.edge, right.edge) == ("start", "end") and right.start - left.end < 10)
 
 
-def _divide(clause: Clause, left: Value, right: Value) -> tuple[int, int]:
+def _divide(clause: Clause, left: Value, right: Value) -> tuple[int, int] | None:
     """Where the left value's words end, and where the right one's begin. In English they may overlap."""
     start, end = clause.word_at(left.end), clause.word_at(right.start)
+    if not comparable(left, right):  # "3 nights for $300" is one statement
+        return next(((index, index) for index in range(start, end - 2) if clause.words[index] == "and"), None)
     for index in range(start, end):
         if clause.words[index] in _JOINERS:
             return index, index

@@ -35,13 +35,15 @@ class Entry:
             found = []
         return [self.key.measure(value) for value in found] if self.is_bare else found
 
-    @property
+    @lazy
     def is_bare(self) -> bool:
-        """It is one value or range and no words, so its key says all that is said of it."""
+        """It is one or two values and no words, so its key says all that is said of it."""
         if not self.passage:
             return True
         values = self.passage.values
-        return 0 < len(values) <= 2 and len(self.passage.text) - sum(value.end - value.start for value in values) < 2
+        ends, starts = [0, *(value.end for value in values)], [*(value.start for value in values), None]
+        between = "".join(self.passage.text[end:start] for end, start in zip(ends, starts, strict=True))
+        return 0 < len(values) <= 2 and not between.strip(" -~,+tz至到")
 
     @property
     def is_name(self) -> bool:
@@ -79,6 +81,11 @@ class Record:
         """All that is said of it. A whole article is no record: its sentences are read one by one."""
         terms = self.key.own.union(*[entry.terms for entry in self.entries if entry.key.name])
         return terms | self.parent.terms if self.parent else terms
+
+    @lazy
+    def quantity(self) -> float | None:
+        counts = (entry.values for entry in self.entries if "@general.quantity" in entry.key.own)
+        return next((values[0].amount for values in counts if values), None)
 
     @property
     def identity(self) -> list[Any]:

@@ -1,263 +1,208 @@
 """Amounts that follow from the evidence.
 
-With a free choice of operands almost any number can be reached. So they come only from the records that the reply or
-the question is about, a quantity must be one that somebody named, and each operation needs words that call for it.
+With a free choice of operands almost any number can be reached. So they come only from the records that are spoken
+of, a quantity must be one that somebody named, and each operation needs words that call for it.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import NamedTuple
 
 from audit.gate.lazy import lazy
-from audit.gate.reading.facts import Fact, Facts
-from audit.gate.reading.terms import GENERAL, Terms
-from audit.gate.reading.value import MINUTES_A_DAY, MOMENTS, Value
-from audit.gate.support.claim import Claim, Setting
+from audit.gate.reading.facts import Fact
+from audit.gate.reading.labels import lead_in
+from audit.gate.reading.value import MINUTES_A_DAY, Value
+from audit.gate.support.claim import Claim
+from audit.gate.support.operands import Operand, Operands
 
 _MAX_AMOUNTS = 7
-_MAX_QUANTITIES = 5
-_MAX_MOMENTS = 8
+_MAX_QUANTITIES = 4
 _DEDUCTED = frozenset(
-    {"@measure.discount", "@measure.paid", "@measure.used", "@measure.balance", "@charge.deposit", "@charge.penalty"}
-    | {"@charge.excess", "@charge.refund"}
+    {"@measure.discount", "@measure.paid", "@measure.used", "@charge.deposit", "@charge.penalty", "@charge.excess"}
 )
-_PERIODS = {"@period.year": (12,), "@period.quarter": (3,), "@period.week": (7,)}
+_SHARES = frozenset({"@measure.discount", "@general.rate", "@general.fee", "@who.member"})
+_QUANTITIES = frozenset(
+    {"@general.quantity", "@measure.people", "@measure.sessions", "@measure.used", "@measure.balance"}
+)
+_PERIODS = {"@period.year": 12, "@period.quarter": 3}
+_SMALLER_UNIT = {518400: 43200, 10080: MINUTES_A_DAY, 1: 60}  # years count in months too, and minutes in hours
 
 
-class Operand(NamedTuple):
-    value: Value
-    named: bool  # the reply or the question gives its value or its field
-    label: Terms = frozenset()
-
-
-class Operands:
-    """The values that are in play in one reply. `stated` are the reply's own, as far as they are supported."""
-
-    def __init__(self, setting: Setting, facts: Facts, stated: Sequence[Value], given: Sequence[Value]) -> None:
-        self.setting = setting
-        self.facts = facts
-        self.stated = stated
-        self.given = given  # by the customer, newest first
-        self._topic = (setting.said | setting.asked) - GENERAL
-
-    @lazy
-    def in_play(self) -> list[Fact]:
-        """The facts of the records that are spoken of, those that are named best first."""
-        usable = [fact for fact in self.facts.all if fact.source.ok and fact.value.kind != "code"]
-        left_out = self._passed_over({id(fact.record.siblings): fact for fact in usable}.values())
-        usable = [fact for fact in usable if not any(id(record) in left_out for record in fact.record.lineage)]
-        return sorted(usable, key=lambda fact: (-len(fact.terms & self._topic), -fact.source.index))
-
-    def _passed_over(self, samples: Iterable[Fact]) -> set[int]:
-        """Of a list, the records that are not named when others are."""
-        left_out: set[int] = set()
-        groups = {id(record.siblings): record.siblings for fact in samples for record in fact.record.lineage}
-        for siblings in groups.values():
-            if len(siblings) > 1:
-                found = [record.terms & self._topic for record in siblings]
-                fullest = sorted(set(found), key=len, reverse=True)[:_MAX_AMOUNTS]
-                left_out.update(
-                    id(record)
-                    for record, terms in zip(siblings, found, strict=True)
-                    if any(terms < other for other in fullest)
-                )
-        return left_out
-
-    def pick(self, kinds: Sequence[str], limit: int, near: Sequence[Value] = ()) -> list[Operand]:
-        """Values of these kinds, each once: first the reply's own, then by turns the evidence's and the customer's."""
-        labels = {fact.value.base: fact.label for fact in reversed(self.in_play) if fact.value.kind in kinds}
-        own = [value for value in (*near, *self.stated) if value.kind in kinds and (not near or value in self.stated)]
-        from_reply = [Operand(value, True, labels.get(value.base, frozenset())) for value in own]
-        from_customer = [Operand(value, True) for value in self.given if value.kind in kinds]
-        from_evidence = [
-            Operand(fact.value, not self._topic.isdisjoint(fact.label), fact.label)
-            for fact in [fact for fact in self.in_play if fact.value.kind in kinds][: 4 * limit]
-        ]
-        picked: dict[object, Operand] = {}
-        for operand in (*from_reply[: limit - 2], *from_customer[:2], *from_evidence, *from_customer[2:]):
-            value = operand.value
-            picked.setdefault((value.base, value.date, value.readings), operand)
-        return list(picked.values())[:limit]
-
-    def moments(self) -> list[Value]:
-        return [operand.value for operand in self.pick(sorted(MOMENTS), _MAX_MOMENTS)]
-
-    def lengths(self) -> list[Value]:
-        return [operand.value for operand in self.pick(("duration",), _MAX_QUANTITIES)]
-
-
-def derives(claim: Claim, value: Value, operands: Operands, spans: Iterable[float]) -> bool:
-    """`spans` are the minutes between the moments in play: a stay's nights can be a quantity."""
-    working = _Working(claim, value, operands, spans)
+def derives(claim: Claim, value: Value, operands: Operands, stays: Sequence[float]) -> bool:
+    """`stays` are the minutes between the moments in play: the nights of a stay can be a quantity."""
+    working = Working(claim, value, operands, stays)
     results = working.percentages() if value.kind == "percent" else working.amounts()
-    target, loose = value.base, claim.clause.has("cue.about")
-    return any(result > 0 and rounds_to(result, target, loose=loose) for result in results)
+    loose = claim.clause.has("cue.about")
+    return any(result > 0 and rounds_to(result / value.scale, value.amount, loose=loose) for result in results)
 
 
 def rounds_to(exact: float, target: float, *, loose: bool) -> bool:
     """To the digits that the target shows. With "about" it may be any round number near enough."""
     gap = abs(exact - target)
-    if gap < 0.0051:
-        return True
-    if gap > 0.1 * target:
-        return False
-    digits = f"{target:.2f}".rstrip("0")
-    step = 0.01 * 10 ** (len(f"{target:.2f}") - len(digits))
-    if loose:
-        whole = digits.removesuffix(".")
-        step *= 10 ** (len(whole) - len(whole.rstrip("0")))
-        return gap <= max(step / 2, 0.03 * target)
-    return gap <= min(step / 2, 0.005 * target)
+    if gap < 0.0051 or gap > 0.1 * target:
+        return gap < 0.0051
+    digits = f"{target:.2f}".replace(".", "")
+    step = 0.01 * 10 ** (len(digits) - len(digits.rstrip("0")))
+    return gap <= (max(step / 2, 0.02 * target) if loose else min(step / 2, 0.5, 0.005 * target))
 
 
-class _Working:
-    def __init__(self, claim: Claim, value: Value, operands: Operands, spans: Iterable[float]) -> None:
+class Working:
+    """The results that one claim could be."""
+
+    def __init__(self, claim: Claim, value: Value, operands: Operands, stays: Sequence[float]) -> None:
         self.claim = claim
         self.value = value
         self.operands = operands
-        self.spans = spans
-        self.near = claim.sentence.values
+        self.stays = stays
+        self.near = [other for other in claim.sentence.values if other is not value]
+        self.is_money = value.kind == "money" or (value.kind == "number" and not value.unit)
+        self.totals = self._calls_for("sum.total")
+        self.compares = self._calls_for("sum.difference")
 
-    def calls_for(self, cue: str) -> bool:
-        asked = self.claim.setting.dialogue.unanswered
-        return self.claim.sentence.has(cue) or any(passage.has(cue) for passage in asked)
+    def _calls_for(self, cue: str) -> bool:
+        """The question's words reach only the sentences that answer it."""
+        asked = self.claim.setting.dialogue.unanswered if self.claim.is_answer else []
+        lead = lead_in(self.claim.clause)
+        own = self.claim.sentence if self.is_money else self.claim.clause
+        return own.has(cue) or bool(lead and lead.has(cue)) or any(passage.has(cue) for passage in asked)
 
     @lazy
     def terms(self) -> list[Operand]:
         """What may be added up or multiplied: amounts of the claim's own kind."""
-        kind = self.value.kind
-        kinds: tuple[str, ...] = ("money", "number") if kind in ("money", "percent") else (kind, "number")
-        if kind == "number":
-            kinds = ("number", "money", "count")
-        return self.operands.pick(kinds, _MAX_AMOUNTS, self.near)
+        kinds = ("money", "number") if self.is_money or self.value.kind == "percent" else (self.value.kind, "number")
+        picked = self.operands.pick(
+            (*kinds, "count") if self.value.kind == "number" else kinds, _MAX_AMOUNTS, self.near
+        )
+        return [term for term in picked if term.value.unit in ("", self.value.unit) or term.value.kind != "number"]
 
     @lazy
     def quantities(self) -> list[float]:
-        """How many: named in the reply or by the customer, or the `quantity` of a record in play."""
-        named = [
-            value for value in (*self.near, *self.operands.given, *self.operands.stated) if value is not self.value
-        ]
-        named += [fact.value for fact in self.operands.in_play[:40] if _is_quantity(fact)]
-        named = [value for value in named if value.is_amount and value.kind not in ("money", "percent")]
-        counts = [amount for value in named for amount in _as_quantity(value)]
-        counts = list(dict.fromkeys(count for count in counts if count not in (0, 1)))[:_MAX_QUANTITIES]
-        counts += [count for term, counts in _PERIODS.items() if term in self.claim.around for count in counts]
-        lengths = [span / (MINUTES_A_DAY if span >= MINUTES_A_DAY else 60) for span in self.spans]
-        return list(dict.fromkeys([*counts, *lengths[:4]]))
+        """How many. One that was not named in this turn needs a word for a total."""
+        asked = [value for passage in self.claim.setting.dialogue.unanswered for value in passage.values]
+        named = [*self.near, *(asked if self.claim.is_answer else ())]
+        if self.totals or self.compares or self.claim.sentence.has("cue.so"):
+            named += [*self.operands.stated, *asked, *self.operands.given[:6]]
+            named += [fact.value for fact in self.operands.in_play[:40] if _is_quantity(fact)]
+        elif not named and self.claim.is_answer and not self.claim.sentence.has("cue.each"):
+            named += self.operands.given[:2]
+        counts = [count for value in named for count in _as_quantity(value) if count not in (0, 1)]
+        counts = list(dict.fromkeys(counts))[:_MAX_QUANTITIES]
+        counts += [count for term, count in _PERIODS.items() if term in self.claim.around]
+        if self.totals:
+            counts += [stay / (MINUTES_A_DAY if stay >= MINUTES_A_DAY else 60) for stay in self.stays]
+        return list(dict.fromkeys(counts))
 
     @lazy
-    def factors(self) -> list[float]:
-        """The quantities, their products (2 rooms for 3 nights), and what exceeds an allowance (the first hour)."""
-        factors = [*self.quantities, *(first * second for first, second in combinations(self.quantities[:4], 2))]
-        allowed = [
-            amount
-            for fact in self.operands.in_play[:20]
-            if fact.value.is_amount and fact.value.kind not in ("money", "percent")
-            for amount in _as_quantity(fact.value)
-        ]
+    def products(self) -> list[tuple[Operand, float]]:
+        """Each amount by a quantity, by two (2 rooms for 3 nights), or by what exceeds an allowance."""
+        counts = self.quantities
+        factors = [*counts, *(first * second for first, second in combinations(counts[:3], 2))]
+        allowed = [count for fact in self.operands.in_play[:12] for count in _as_quantity(fact.value)]
         if len(self.terms) > 1 or allowed:
-            factors += [count - free for count in self.quantities[:2] for free in (1, *allowed[:3]) if count > free]
-        return list(dict.fromkeys(factors))
+            factors += [count - free for count in counts[:2] for free in (1, *allowed[:3]) if count > free]
+        return [(term, term.value.base * factor) for term in self.terms for factor in dict.fromkeys(factors)]
+
+    @lazy
+    def addends(self) -> list[Operand]:
+        said = [value.base for value in self.claim.setting.reply.values] if self.claim.sentence.has("cue.so") else []
+        said += [value.base for value in self.near]
+        counted = bool(self.near and self.quantities) and self.is_money
+        return [term for term in self.terms if self.totals or term.value.base in said or (counted and term.named)]
 
     def amounts(self) -> Iterator[float]:
-        sums = list(self._sums())
+        sums = [*self._sums(), *self._differences(), *self._columns()]
         yield from sums
-        rates = [operand.value for operand in self.operands.pick(("percent",), 3, self.near)]
-        shares = [rate.amount / 100 for rate in rates] + self._bare_rates()
-        bases = [operand.value.base for operand in self.terms]
-        extras = [0, *(sign * base for base in bases[:4] for sign in (1, -1))] if self.calls_for("sum.total") else [0]
-        for share in shares:
-            for base in (*bases, *sums[:200]):
-                yield from (base * part + extra for part in (share, 1 - share, 1 + share) for extra in extras)
-            yield from (base * share * count for base in bases for count in self.quantities)
-        if self.calls_for("cue.each"):
-            counts = (*self.quantities, *(count for counts in _PERIODS.values() for count in counts[:1] if count == 12))
-            yield from (base / count for base in (*bases, *sums[:30]) for count in counts if count)
-        if self.value.kind == "count":
-            prices = [operand.value.base for operand in self.operands.pick(("money",), 4)]
-            yield from (first // second for first in prices for second in prices if first > second > 0)
+        bases = [term.value.base for term in self.terms]
+        extras = [0, *(sign * term.value.base for term in self.addends[:4] for sign in (1, -1))]
+        for share in self._shares() if self.is_money or self.near else ():
+            parts = (share, 1 - share, 1 + share)
+            yield from (base * part for base in (*bases, *sums[:120]) for part in parts)
+            yield from (base * part + extra for base in bases for part in parts for extra in extras)
+        if self.claim.sentence.has("cue.each") and not self._is_given_directly():
+            yield from (base / count for base in (*bases, *sums[:20]) for count in self._divisors())
+        if self.value.kind in ("count", "duration") and self.claim.sentence.has("cue.buys"):
+            prices = [operand.value.base for operand in self.operands.pick(("money",), 4, self.near)]
+            quotients = [first / second for first in prices for second in prices if first > second > 0]
+            yield from (whole * self.value.scale for exact in quotients for whole in (exact // 1, -(-exact // 1)))
 
     def _sums(self) -> Iterator[float]:
-        terms, total = self.terms, self.calls_for("sum.total")
-        products = [(operand, operand.value.base * factor) for operand in terms for factor in self.factors]
-        if self.value.kind == "money" or total:
-            yield from (product for _, product in products)
-        addends = [operand for operand in terms if total or operand.named]
-        if self.value.kind == "money" or total:
-            for size in (2, 3, 4):
-                yield from (sum(operand.value.base for operand in chosen) for chosen in combinations(addends, size))
-            yield sum(operand.value.base for operand in addends)
-        if self.value.kind == "money":
-            yield from self._bills(products, addends)
-        yield from self._differences(products)
-        if total:
-            yield from self._columns()
+        if not self.is_money and not self.totals:
+            return
+        yield from (product for _, product in self.products)
+        for size in sorted({2, 3, 4, len(self.addends)} - {0, 1}):
+            yield from (sum(term.value.base for term in chosen) for chosen in combinations(self.addends, size))
+        if self.is_money:
+            yield from self._bills()
 
-    def _bills(self, products: list[tuple[Operand, float]], addends: list[Operand]) -> Iterator[float]:
-        """Lines of a bill: a product with fees or a deduction, two products, or a sum for each of several."""
-        for operand, product in products:
-            others = [other for other in addends if other is not operand]
+    def _bills(self) -> Iterator[float]:
+        """A product with fees or a deduction, or two products."""
+        for term, product in self.products:
+            others = [other for other in self.addends if other is not term]
             signed = [other.value.base for other in others]
             signed += [-other.value.base for other in others if other.label & _DEDUCTED]
             yield from (product + other for other in signed)
             yield from (product + first + second for first, second in combinations(signed[:4], 2))
-        simple = [(operand, operand.value.base * count) for operand in addends[:4] for count in self.quantities[:3]]
-        yield from (first + second for (one, first), (other, second) in combinations(simple, 2) if one is not other)
+        lines = [(term, term.value.base * count) for term in self.addends[:4] for count in self.quantities[:3]]
+        yield from (first + second for (one, first), (other, second) in combinations(lines, 2) if one is not other)
 
-    def _differences(self, products: list[tuple[Operand, float]]) -> Iterator[float]:
-        compares = self.calls_for("sum.difference")
+    def _differences(self) -> Iterator[float]:
+        said = [value.base for value in self.near]
         for first, second in combinations(self.terms, 2):
-            both_said = first.value in self.near and second.value in self.near
-            if compares or both_said or (self.value.kind == "money" and (first.label | second.label) & _DEDUCTED):
+            deducts = self.is_money and any(term.named and term.label & _DEDUCTED for term in (first, second))
+            if self.compares or deducts or (first.value.base in said and second.value.base in said):
                 gap = abs(first.value.base - second.value.base)
                 yield gap
-                if self.value.kind == "money":
+                if self.is_money:
+                    thirds = [third.value.base for third in self.addends[:4] if third not in (first, second)]
                     yield from (gap * count for count in self.quantities)
-                    yield from (
-                        gap + sign * third.value.base
-                        for third in self.terms[:4]
-                        for sign in (1, -1)
-                        if third.named and third not in (first, second)
-                    )
-        if compares and self.value.kind == "money":
-            for operand, product in products:
-                yield from (abs(product - other.value.base) for other in self.terms if other is not operand)
+                    yield from (gap + sign * third for third in thirds for sign in (1, -1))
+        if self.compares and self.is_money:
+            for term, product in self.products:
+                yield from (abs(product - other.value.base) for other in self.terms if other is not term)
 
     def _columns(self) -> Iterator[float]:
         """The sum of one field over all the records of a list, alone or by each record's quantity."""
         columns: dict[object, list[float]] = {}
-        for fact in self.operands.facts.all:
+        for fact in self.operands.facts.all if self.totals else ():
             if len(fact.record.siblings) > 1 and fact.value.is_amount and fact.entry.is_bare and not fact.in_key:
-                counts = [
-                    entry.values[0].amount
-                    for entry in fact.record.entries[:30]
-                    if "@general.quantity" in entry.key.own and entry.values and entry is not fact.entry
-                ]
                 column = columns.setdefault((id(fact.record.siblings), fact.entry.key), [0, 0])
                 column[0] += fact.value.base
-                column[1] += fact.value.base * (counts[0] if counts else 1)
-        totals = {total for column in columns.values() for total in column}
-        fees = [0, *(sign * operand.value.base for operand in self.terms for sign in (1, -1) if operand.label)]
-        return (total + fee for total in totals for fee in fees)
+                column[1] += fact.value.base * (fact.record.quantity or 1)
+        fees = [0, *(sign * term.value.base for term in self.terms for sign in (1, -1) if term.label)]
+        return (total + fee for column in columns.values() for total in column for fee in fees)
 
-    def _bare_rates(self) -> list[float]:
-        """Shares that JSON gives without a sign: `"tax_rate": 0.06`, `"discount": 20`."""
-        return [
-            fact.value.amount / (1 if fact.value.amount < 1 else 100)
-            for fact in self.operands.in_play[:40]
-            if fact.value.kind == "number" and fact.label & {"@general.rate", "@measure.discount"}
-            if 0 < fact.value.amount < 1 or ("@measure.discount" in fact.label and fact.value.amount < 100)
-        ][:2]
+    def _shares(self) -> list[float]:
+        """Percentages to apply, and those that JSON gives without a sign: `"tax_rate": 0.06`, `"discount": 20`."""
+        around = self.claim.around
+        called = self.totals or self.compares or any(term in _SHARES or term.startswith("@charge.") for term in around)
+        called = called and self.is_money
+        rates = self.operands.pick(("percent",), 3, self.near)
+        shares = [rate.value.amount / 100 for rate in rates if called or rate.value in self.operands.stated]
+        for fact in self.operands.in_play[:40] if called else ():
+            amount = fact.value.amount
+            if fact.value.kind == "number" and "@measure.discount" in fact.label and amount < 100:
+                shares.append(amount if amount < 1 else amount / 100)
+            elif fact.value.kind == "number" and "@general.rate" in fact.label and amount < 1:
+                shares.append(amount)
+        return shares[:4]
+
+    def _divisors(self) -> list[float]:
+        return [*self.quantities, *([12] if "@period.month" in self.claim.label else [])]
+
+    def _is_given_directly(self) -> bool:
+        """With a field for the average, "人均60元" is that field's value or wrong."""
+        label = self.claim.label
+        return not self.near and any(len(fact.label & label) > 1 for fact in self.operands.in_play[:40])
 
     def percentages(self) -> Iterator[float]:
         rates = [operand.value.amount for operand in self.operands.pick(("percent",), 4, self.near)]
-        if self.calls_for("sum.difference"):
+        if self.compares:
             yield from (100 - rate for rate in rates)
             yield from (abs(first - second) for first, second in combinations(rates, 2))
-        if self.calls_for("sum.total"):
-            yield from (first + second for first, second in combinations(rates, 2))
+        if self.totals or self.near:
             yield from (rate * count for rate in rates for count in self.quantities)
-        bases = [operand.value.base for operand in self.terms[:4]]
+        if self.totals:
+            yield from (first + second for first, second in combinations(rates, 2))
+        bases = [term.value.base for term in self.terms[:4]]
         bases += [12 * base for base in bases] if "@period.year" in self.claim.around else []
         for first, second in combinations(bases, 2):
             if low := min(first, second):
@@ -266,14 +211,20 @@ class _Working:
 
 
 def _is_quantity(fact: Fact) -> bool:
-    if fact.is_prose:
+    if fact.is_prose or not fact.entry.is_bare:
         return False
-    return fact.value.kind not in ("number", "count") or "@measure.stock" not in fact.label or "qty" in fact.label
+    return (
+        fact.value.kind not in ("number", "count") or not _QUANTITIES.isdisjoint(fact.label) or fact.entry.key.is_plural
+    )
 
 
 def _as_quantity(value: Value) -> tuple[float, ...]:
-    """90 minutes is also 1.5 hours, and 2 years 24 months."""
-    if value.kind != "duration":
-        return (value.amount,)
-    larger = {1: 60, 518400: 43200, 10080: MINUTES_A_DAY}.get(int(value.scale))
-    return (value.amount, value.base / larger) if larger and value.base >= larger else (value.amount,)
+    if (
+        not value.is_amount
+        or value.kind in ("money", "percent")
+        or (value.edge and not value.unit)
+        or (value.amount % 0.5 and value.kind == "number")
+    ):
+        return ()
+    smaller = _SMALLER_UNIT.get(int(value.scale)) if value.kind == "duration" else None
+    return (value.amount, value.base / smaller) if smaller and value.base >= smaller else (value.amount,)

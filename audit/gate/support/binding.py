@@ -14,6 +14,7 @@ from audit.gate.support.claim import Claim, Ring
 _CONTRASTS = ("@period.", "@edge.", "@bound.")
 _FIELDS = ("@charge.", "@measure.", "@leg.", "@edge.", "@period.")
 _MAX_HOLDERS = 4
+_NAMED = 0.5  # the share of a name that is enough to name it
 
 
 def family(term: str) -> str:
@@ -38,23 +39,59 @@ def likeliest(claim: Claim, holders: Sequence[Statement]) -> list[Statement]:
 
 def outbids(claim: Claim, rival: Statement, holder: Statement, ignored: Terms = frozenset()) -> bool:
     """Whether the claim is about the rival. `ignored` are the terms of the two values themselves."""
-    same_field = _same_field(rival, holder)
     field = _field_terms(rival, holder) - ignored
-    names = [named for name in rival.names if (named := name - holder.terms - GENERAL - ignored)] if same_field else []
+    names = _own_names(rival, holder, ignored) if _same_field(rival, holder) else []
     if not field and not names:
         return False
-    defence = (holder.terms - rival.terms | holder.label - rival.label) - GENERAL - ignored
-    defence |= _named_only(holder, rival)
+    own_names = _own_names(holder, rival, ignored)
+    own_field = specific(holder.label - rival.label) - ignored
+    defence = (specific(holder.terms - rival.terms) - ignored).union(own_field, *own_names)
+
+    def is_defended(terms: Terms, against: float) -> bool:
+        """A stray word in common defends the holder, unless the rival is named in full."""
+        if defence.isdisjoint(terms):
+            return False
+        return against < 1 or not own_field.isdisjoint(terms) or _naming(terms, own_names) >= _NAMED
+
     for ring in claim.rings():
-        if not ring.in_reply and not defence.isdisjoint(claim.setting.said):
-            return False
-        if not defence.isdisjoint(ring.terms):
-            return False
-        if ring.names_field and _names_field(ring, field, rival):
-            return not _is_excused(claim, rival, holder, defence, field & ring.terms)
-        if any(_is_named(ring, name) for name in names):
-            return not _is_excused(claim, rival, holder, defence, frozenset())
+        naming = _naming(ring.terms, names)
+        if is_defended(ring.terms, naming if not holder.is_prose else 0):
+            if ring.in_reply or naming >= _NAMED or not own_field.isdisjoint(ring.terms):
+                return False
+            if _naming(ring.terms, own_names) >= _NAMED:
+                return False
+        elif ring.names_field and _names_field(ring, field, rival):
+            is_weak = not ring.in_reply and not (defence | _whole_key(holder, claim)).isdisjoint(claim.setting.said)
+            return not is_weak and not _is_excused(claim, rival, holder, defence, field & ring.terms)
+        elif naming >= _NAMED:
+            is_weak = (not ring.in_reply or claim.is_heading) and is_defended(claim.setting.said, naming)
+            return not is_weak and not _is_excused(claim, rival, holder, defence, frozenset())
     return False
+
+
+def _whole_key(holder: Statement, claim: Claim) -> Terms:
+    """The holder's key, if the claim says all of it: then the question's words cannot make it another field."""
+    key = specific(holder.entry.key.own)
+    return key if key <= claim.label else frozenset()
+
+
+def _own_names(statement: Statement, other: Statement, ignored: Terms) -> list[Terms]:
+    """The parts of its names that are not the other's names too."""
+    if statement.record is other.record and not statement.clause:
+        return []
+    shared = other.terms if other.clause and other.record is statement.record else other.naming
+    return [own for name in statement.names if (own := name - shared - GENERAL - ignored)]
+
+
+def _naming(terms: Terms, names: list[Terms]) -> float:
+    """How much of the best-named of the names the terms hold, from 0 to 1."""
+    best = 0.0
+    for name in names:
+        if found := name & terms:
+            is_variant = any(term.startswith(("@colour", "@size")) for term in found)
+            share = len(found) / len(name)
+            best = max(best, _NAMED if is_variant or len(found) >= 3 else 0, 1 if share >= 0.75 else share)
+    return best
 
 
 def _same_field(rival: Statement, holder: Statement) -> bool:
@@ -83,23 +120,11 @@ def _has_kin(statement: Statement, concept: str) -> bool:
     return any(term.startswith(prefix) for term in statement.label)
 
 
-def _named_only(holder: Statement, rival: Statement) -> Terms:
-    """A record's own name speaks for it even when another record mentions it."""
-    if holder.record is rival.record:
-        return frozenset()
-    return specific(frozenset().union(*holder.names).difference(*rival.names))
-
-
 def _names_field(ring: Ring, field: Terms, rival: Statement) -> bool:
     found = field & ring.terms
     if not found:
         return False
     return rival.clause is None or any(term[0] in "@=" for term in found) or 3 * len(found) >= len(field)
-
-
-def _is_named(ring: Ring, name: Terms) -> bool:
-    found = name & ring.terms
-    return bool(found) and (2 * len(found) >= len(name) or any(term.startswith(("@colour", "@size")) for term in found))
 
 
 def _is_excused(claim: Claim, rival: Statement, holder: Statement, defence: Terms, found: Terms) -> bool:

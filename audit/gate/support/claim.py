@@ -11,7 +11,7 @@ from audit.gate.reading.terms import Terms
 from audit.gate.reading.value import Value, comparable
 
 _SENTENCES_BACK = 12
-_MESSAGES_BACK = 12
+_MESSAGES_BACK = 16
 
 
 class Ring(NamedTuple):
@@ -90,6 +90,15 @@ class Claim:
     def around(self) -> Terms:
         """Its sentence and the customer's question."""
         return mentions(self.sentence) | self.setting.asked
+
+    @property
+    def is_answer(self) -> bool:
+        return self.sentence.index < 2 and not self.sentence.listed
+
+    @property
+    def is_heading(self) -> bool:
+        """An id or a date may open a new part of the reply, which the words before it say nothing of."""
+        return self.value is not None and self.value.kind in ("code", "date") and not self.value.code.isdigit()
 
     def _competes(self, clause: Clause) -> bool:
         value = self.value

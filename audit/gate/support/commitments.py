@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from audit.gate.lexicon.matcher import Hit
+from audit.gate.reading.deeds import is_asked
 from audit.gate.reading.passage import Clause, Passage, Sentence
 from audit.gate.reading.records import Entry, Shelf
 from audit.gate.reading.terms import Terms, concepts, same_script, wording
@@ -15,15 +16,11 @@ _NEGATION_REACH = 6  # words
 def commitments(reply: Passage) -> Iterator[tuple[Clause, str]]:
     """Each kind of commitment that each clause makes. "listed" is one of the agent's own list."""
     for clause in reply.clauses:
-        if clause.has("commit", "commitment") and not _is_asked(clause):
+        if clause.has("commit", "commitment") and not is_asked(clause):
             lists = {kind: f"commit.{kind}" for kind in KINDS} | {"listed": "commitment"}
             for kind, name in lists.items():
                 if any(not _is_denied(clause, hit) for hit in clause.find(name)):
                     yield clause, kind
-
-
-def _is_asked(clause: Clause) -> bool:
-    return clause.sentence.is_question and clause is clause.sentence.clauses[-1]
 
 
 def _is_denied(clause: Clause, hit: Hit) -> bool:

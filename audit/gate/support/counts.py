@@ -10,7 +10,7 @@ from audit.gate.support.claim import Claim
 
 
 def is_a_count(claim: Claim, value: Value, facts: Facts) -> bool:
-    if value.kind not in ("count", "number") or not value.amount.is_integer():
+    if not (value.kind == "count" or (value.kind == "number" and not value.unit)) or not value.amount.is_integer():
         return False
     return value.amount in _listed(claim) or value.amount in _found(claim, facts)
 

@@ -29,7 +29,11 @@ class Echoes:
         ][:_MAX_VALUES]
 
     def origins(self, value: Value) -> Iterator[Clause]:
-        return (clause for said, clause in self.values if same(value, said) or _is_respelt(value, said))
+        return (
+            clause
+            for said, clause in self.values
+            if (same(value, said) and (not said.vague or said.kind == value.kind)) or _is_respelt(value, said)
+        )
 
     def referred_to(self, value: Value) -> bool:
         """An order's number is a name, which either side may have brought up."""
@@ -45,7 +49,7 @@ def _is_respelt(claim: Value, said: Value) -> bool:
         )
     if claim.kind == "date" and said.kind == "date":
         return claim.date[2] == said.date[2] and not said.date[1]
-    if said.is_amount and claim.is_amount:
+    if said.is_amount and claim.is_amount and not said.vague:
         loose = {said.kind, claim.kind} & {"number", "count"}
         return bool(loose) and (said.amount == claim.amount or claim.amount in (said.amount * 1e3, said.amount * 1e4))
     return False
@@ -54,7 +58,7 @@ def _is_respelt(claim: Value, said: Value) -> bool:
 def is_about_customer(claim: Claim, value: Value, origin: Clause) -> bool:
     """Whether the reply repeats the value as the customer's own, and does not adopt it as the business's."""
     clause = claim.clause
-    if value.kind == "code" or clause.has("theirs", "negation", "condition") or claim.sentence.has("apology"):
+    if value.kind == "code" or clause.has("cue.theirs", "negation", "condition") or claim.sentence.has("apology"):
         return True
     if claim.sentence.is_question:
         return True
@@ -62,12 +66,12 @@ def is_about_customer(claim: Claim, value: Value, origin: Clause) -> bool:
     asked = doubted or origin.sentence.is_question
     if value.kind in ("money", "percent"):
         priced = bool(concepts(claim.label, "charge") or claim.label & {"@general.price", "@general.fee"})
-        return not ((clause.has("asserts") and (asked or value.kind == "percent" or priced)) or (asked and priced))
+        return not ((clause.has("cue.asserts") and (asked or value.kind == "percent" or priced)) or (asked and priced))
     promised = not _PROMISED.isdisjoint(claim.label)
     if value.kind in MOMENTS:
         opens = value.kind == "time" and "@edge.start" in claim.label and doubted
         return not (asked and (promised or opens)) or clause.has("advice", "modal.offer")
     priced = any(other.kind == "money" for other in claim.sentence.values)
     if doubted and not priced:
-        return not (promised or clause.has("rule") or bool(concepts(claim.label, "bound")))
+        return not (promised or clause.has("cue.rule") or bool(concepts(claim.label, "bound")))
     return not (asked and value.kind == "duration" and promised and not priced)

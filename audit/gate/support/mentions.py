@@ -3,6 +3,7 @@
 from typing import Literal
 
 from audit.gate.lexicon.words import stem, word_set
+from audit.gate.reading.deeds import is_asked
 from audit.gate.reading.passage import Clause
 from audit.gate.reading.terms import Terms, concepts
 from audit.gate.reading.value import DAYS, MOMENTS, Value
@@ -21,7 +22,7 @@ def force_of(clause: Clause, value: Value, label: Terms) -> Force:
         return "suggested" if value.unit == "link" else "stated"
     if value.kind in ("money", "percent"):
         return "stated"
-    asks = clause.sentence.is_question or clause.has("modal.offer")
+    asks = is_proposed(clause) or clause.has("modal.offer")
     if value.kind in DAYS and value.kind != "date":
         return _force_of_day(clause, value, label, asks=asks)
     if asks and (value.kind in MOMENTS or value.kind in ("count", "duration")):
@@ -29,6 +30,14 @@ def force_of(clause: Clause, value: Value, label: Terms) -> Force:
     if clause.has("advice") and not clause.has("deadline") and _can_be_advice(value, label):
         return "suggested"
     return "stated"
+
+
+def is_proposed(clause: Clause) -> bool:
+    """It is asked or offered. In "it takes 3 hours, is that all right?" the first clause is neither."""
+    earlier = clause.sentence.clauses[: clause.index + 1]
+    return is_asked(clause) or (
+        clause.sentence.mark == "?" and any(part.has("modal.offer", "proposes") for part in earlier)
+    )
 
 
 def _is_left_open(clause: Clause) -> bool:

@@ -19,7 +19,7 @@ def is_misapplied(claim: Claim, value: Value, holder: Fact) -> str | None:
         return None
     if _is_another_charge(claim, value, holder) or _is_another_variant(claim, value, holder):
         return "misapplied"
-    if _is_unrelated(claim, value, holder):
+    if _is_unrelated(claim, value, holder) or _is_stray_digit(claim, value, holder):
         return "misapplied"
     if holder.value.edge == "start" and value.is_amount and not value.edge and not claim.clause.has("cue.floor"):
         ends = [other for other in holder.entry.values if other.edge == "end" and other.start >= holder.value.start]
@@ -62,6 +62,24 @@ def _is_unrelated(claim: Claim, value: Value, holder: Fact) -> bool:
     if len(wording(given)) < 2 or len(wording(_topic(claim.label))) < 2 or not same_script(given, said):
         return False
     return given.isdisjoint(said) and all(given.isdisjoint(terms) for terms in claim.setting.history())
+
+
+def _is_stray_digit(claim: Claim, value: Value, holder: Fact) -> bool:
+    """The 5 of an address or of a model's name is no rating and no price."""
+    entry = holder.entry
+    if (
+        not entry.is_name
+        or entry.is_bare
+        or (holder.value.kind not in ("number", "date"))
+        or value.kind == holder.value.kind == "date"
+    ):
+        return False
+    if value.kind in ("number", "count") and not value.unit and value.amount > 31:
+        return False
+    words = _topic(entry.terms)
+    return (
+        words.isdisjoint(claim.label) and entry.key.terms.isdisjoint(claim.around) and same_script(words, claim.label)
+    )
 
 
 def _topic(terms: Terms) -> Terms:

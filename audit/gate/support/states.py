@@ -10,6 +10,7 @@ from audit.gate.reading.stances import Stance, read_stances, stances_in
 from audit.gate.reading.terms import Terms, same_script, wording
 from audit.gate.support.binding import likeliest, outbids, specific
 from audit.gate.support.claim import Claim, Setting
+from audit.gate.support.mentions import is_proposed
 from audit.gate.support.values import Fault
 
 SUPPLY = ("stocked", "available")
@@ -53,10 +54,7 @@ def state_claims(setting: Setting) -> Iterator[tuple[Claim, str, bool]]:
 
 
 def _asserts(clause: Clause) -> bool:
-    sentence = clause.sentence
-    if sentence.is_question and (clause is sentence.clauses[-1] or clause.has("question", "modal.offer")):
-        return False
-    return not clause.has("unconfirmed", "hedge", "apology") and not clause.has("supposed")
+    return not is_proposed(clause) and not clause.has("unconfirmed", "hedge", "apology", "supposed")
 
 
 def _is_prospect(clause: Clause, state: str, hit: tuple[int, int]) -> bool:
@@ -130,7 +128,7 @@ class StateJudge:
             return True  # it has a status in words that the gate does not know
         if state in SUPPLY:
             return self._supply_is_implied(claim, state, holds, results)
-        if claim.clause.has("theirs") or self._customer_said(state, holds):
+        if claim.clause.has("cue.theirs") or self._customer_said(state, holds):
             return True
         if not holds or state == "pending":
             return any(source.status in ("ok", "empty") or source.action for source in results) or (
@@ -162,6 +160,9 @@ class StateJudge:
         return bool(related) or claim.clause.has("located")
 
     def _customer_said(self, state: str, holds: bool) -> bool:
+        """Customers know what they have paid, received or lost. They cannot vouch for stock or validity."""
+        if holds and state in (*SUPPLY, "active"):
+            return False
         return any(
             (said, so) == (state, holds)
             for passage in self.setting.dialogue.customer_said(4)
@@ -190,7 +191,7 @@ class StateJudge:
             return self._contest(claim, agreeing, against)
         if against and not claim.sentence.has("condition", "exception") and (holds or not against[0].is_prose):
             return Fault("contradicted", claim, rival=against[0])
-        if not holds or claim.clause.has("modal.offer", "theirs"):
+        if not holds or claim.clause.has("modal.offer", "cue.theirs"):
             return None
         if state == "free" and any(
             stance.state == "free" and stance.holds and self._is_about(claim, stance.terms) for stance in self.stances

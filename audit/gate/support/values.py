@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 from audit.gate.lazy import lazy
 from audit.gate.reading.facts import Fact, Facts, Statement
+from audit.gate.reading.terms import concepts
 from audit.gate.reading.value import DAYS, MINUTES_A_DAY, MOMENTS, Value, same
-from audit.gate.support.arithmetic import Operands, derives, rounds_to
+from audit.gate.support.arithmetic import derives, rounds_to
 from audit.gate.support.binding import is_narrower, likeliest, outbids, specific
 from audit.gate.support.calendar import Calendar
 from audit.gate.support.claim import Claim, Setting
 from audit.gate.support.counts import is_a_count
 from audit.gate.support.echo import Echoes, is_about_customer
 from audit.gate.support.mentions import Force, force_of
+from audit.gate.support.operands import Operands
 from audit.gate.support.relevance import is_misapplied
 
 
@@ -104,6 +106,8 @@ class ValueJudge:
             if self._agrees(claim, value, rival):
                 continue
             ignored = frozenset((*value.terms, *rival.value.terms))
+            if rival.entry.key is holder.entry.key and rival.record is not holder.record and holder.entry.is_name:
+                ignored |= {term for term in holder.entry.terms | rival.entry.terms if term[0] == "="}
             if (
                 outbids(claim, rival, holder, ignored)
                 or is_narrower(claim, holder, rival)
@@ -135,7 +139,7 @@ class ValueJudge:
         if (
             value.kind not in ("time", "date")
             or claim.sentence.is_question
-            or claim.clause.has("theirs", "negation", "cue.former")
+            or claim.clause.has("cue.theirs", "negation", "cue.former")
         ):
             return False
         done = [fact for fact in self.facts.of_kind(value.kind) if fact.source.action and fact.source.ok]
@@ -161,12 +165,12 @@ class ValueJudge:
         if value.kind in MOMENTS:
             return (
                 self._is_within_range(value)
-                or self.calendar.follows(value, operands.moments(), operands.lengths())
+                or self.calendar.follows(value, operands.moments, operands.lengths)
                 or self._is_today(value)
             )
         if is_a_count(claim, value, self.facts) or self._is_an_example(claim, value):
             return True
-        spans = self.calendar.spans(operands.moments())
+        spans = self.calendar.spans(operands.moments)
         if value.kind == "duration" and any(_is_span(claim, value, span) for span in spans):
             return True
         stays = (
@@ -228,6 +232,7 @@ class ValueJudge:
         return max(best, key=lambda fact: (len(fact.label & claim.label), len(fact.terms & claim.around)), default=None)
 
 
+_SUMS = frozenset(f"@measure.{name}" for name in ("total", "balance", "paid", "limit", "discount", "original"))
 _ROUNDING = ("cue.about", "cue.above", "cue.below")
 
 
@@ -276,45 +281,39 @@ def _is_span(claim: Claim, value: Value, span: float) -> bool:
 
 
 def _competes(rival: Fact, holder: Fact) -> bool:
-    if not rival.source.ok or rival.in_key or (rival.value.vague and rival.value.kind != "weekday"):
+    """Whether a reply that gives the holder's value might have meant the rival's."""
+    ours, theirs = holder.value, rival.value
+    if not rival.source.ok or rival.in_key or rival.record.is_argument or (theirs.vague and theirs.kind != "weekday"):
         return False
-    if rival.record.is_argument or (
-        rival.entry.key is holder.entry.key
-        and rival.record is holder.record
-        and rival.entry.listed
-        and rival.entry.is_bare
-    ):
+    if holder.record.is_argument and rival.source is not holder.source:
         return False
-    if rival.entry.key.name and rival.entry.key.name == holder.entry.key.name:
-        return True
-    kinds = {rival.value.kind, holder.value.kind}
-    if len(kinds) > 1 and not kinds <= DAYS:
-        return "code" not in kinds and "number" in kinds and (rival.entry.is_bare and holder.entry.is_bare)
-    return (
-        rival.value.kind != "count"
-        or not (rival.value.unit and holder.value.unit)
-        or rival.value.unit == holder.value.unit
-        or (rival.record is holder.record and not rival.is_prose)
-    )
+    if rival.entry.key.name and rival.entry.key is holder.entry.key:
+        return rival.record is not holder.record or not rival.entry.is_bare or rival.entry is holder.entry
+    if theirs.kind == "number" and rival.entry.is_name and not rival.entry.is_bare:
+        return False
+    if ours.kind != theirs.kind and ours.kind not in DAYS:
+        is_other_measure = theirs.kind == "number" and bool(concepts(rival.label, "measure") - _SUMS)
+        return (
+            ours.is_amount
+            and theirs.is_amount
+            and rival.entry.is_bare
+            and holder.entry.is_bare
+            and not is_other_measure
+        )
+    return ours.kind != "count" or not (ours.unit and theirs.unit) or ours.unit == theirs.unit
 
 
 def _is_part_of_name(claim: Claim, holder: Fact) -> bool:
     """The 7 of 7天酒店 and the 15 of iPhone 15 go with the words beside them."""
     passage, value = holder.entry.passage, claim.value
-    if not passage or not value or not holder.entry.is_name or holder.entry.is_bare or holder.value.edge:
+    if not passage or not value or not holder.entry.is_name or holder.entry.is_bare or not value.is_amount:
         return False
     text, said = passage.text, claim.clause.passage.text
     before, after = text[: holder.value.start][-3:], text[holder.value.end :][:3]
-    named = "@general.name" in holder.entry.key.own or len(passage.values) == 1
-    return named and (
-        (
-            len(before) > 1
-            and said[: value.start].endswith(before)
-            and len(after) > 0
-            and said[value.end :].startswith(after)
-        )
-        or "@general.name" in holder.entry.key.own
+    sides = [said[: value.start].endswith(before)] * len(before[:1]) + [said[value.end :].startswith(after)] * len(
+        after[:1]
     )
+    return len(passage.values) == 1 and (any(sides) if "@general.name" in holder.entry.key.own else all(sides))
 
 
 def _supersedes(claim: Claim, rival: Fact, holder: Fact) -> bool:

@@ -1,0 +1,104 @@
+"""The values that are in play in a reply: its own, the customer's, and those of the records that are spoken of."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from audit.gate.lazy import lazy
+from audit.gate.reading.facts import Fact, Facts
+from audit.gate.reading.records import Record
+from audit.gate.reading.terms import GENERAL, Terms
+from audit.gate.reading.value import MOMENTS, Value
+from audit.gate.support.claim import Setting
+
+_MAX_MOMENTS = 8
+_MAX_LENGTHS = 5
+_MAX_COMPARED = 8
+
+
+class Operand(NamedTuple):
+    value: Value
+    named: bool  # the reply or the question gives its value or its field
+    label: Terms = frozenset()
+
+
+class Operands:
+    def __init__(self, setting: Setting, facts: Facts, stated: Sequence[Value], given: Sequence[Value]) -> None:
+        self.facts = facts
+        self.stated = stated  # by the reply, as far as they are supported
+        self.given = given  # by the customer, newest first
+        self._setting = setting
+        self._topic = (setting.said | setting.asked) - GENERAL
+
+    @lazy
+    def in_play(self) -> list[Fact]:
+        """The facts that may be worked with, those that are named best first."""
+        groups = {id(record.siblings): record.siblings for record in self.facts.shelf.records}
+        left_out = {record for siblings in groups.values() for record in self._passed_over(siblings)}
+        usable = [
+            fact
+            for fact in self.facts.all
+            if fact.source.ok and fact.value.kind != "code" and left_out.isdisjoint(fact.record.lineage)
+        ]
+        fit = {fact: fact.terms & self._topic for fact in usable}
+        usable.sort(key=lambda fact: (-len(fit[fact]), -fact.source.index))
+        priced = [fact for fact in usable if fact.is_prose and fact.value.kind == "money"][:_MAX_COMPARED]
+        return [fact for fact in usable if not any(_is_outranked(fact, other, fit) for other in priced)]
+
+    def _passed_over(self, siblings: list[Record]) -> list[Record]:
+        """Of a list, the records that are not named when others are: in this turn, or else in the latest that does."""
+        if len(siblings) < 2:
+            return []
+        common = frozenset.intersection(*[record.terms for record in siblings])
+        for topic in (self._topic, *self._setting.history()):
+            found = [(record.terms - common - GENERAL) & topic for record in siblings]
+            if any(found):
+                fullest = sorted(set(found), key=len, reverse=True)[:_MAX_COMPARED]
+                pairs = zip(siblings, found, strict=True)
+                return [record for record, terms in pairs if any(terms < other for other in fullest)]
+        return []
+
+    def pick(self, kinds: Sequence[str], limit: int, near: Sequence[Value] = ()) -> list[Operand]:
+        """Values of these kinds, each once. `near` are the values of the claim's sentence, which come first."""
+        facts = [fact for fact in self.in_play if fact.value.kind in kinds and not _is_a_name(fact)][: 4 * limit]
+        labels = {fact.value.base: fact.label for fact in reversed(facts)}
+        own = sorted((value for value in self.stated if value.kind in kinds), key=lambda value: value not in near)
+        from_reply = [Operand(value, True, labels.get(value.base, frozenset())) for value in own]
+        from_customer = [Operand(value, True) for value in self.given if value.kind in kinds]
+        from_evidence = [Operand(fact.value, not self._topic.isdisjoint(fact.label), fact.label) for fact in facts]
+        picked: dict[object, Operand] = {}
+        for operand in (*from_reply[: limit - 2], *from_customer[:2], *from_evidence, *from_customer[2:]):
+            picked.setdefault((operand.value.base, operand.value.date, operand.value.readings), operand)
+        return list(picked.values())[:limit]
+
+    @lazy
+    def moments(self) -> list[Value]:
+        return [operand.value for operand in self.pick(sorted(MOMENTS), _MAX_MOMENTS)]
+
+    @lazy
+    def lengths(self) -> list[Value]:
+        return [operand.value for operand in self.pick(("duration",), _MAX_LENGTHS)]
+
+
+def _is_a_name(fact: Fact) -> bool:
+    """A house number or a model's number is nothing to add up, and neither is a rating."""
+    if fact.value.kind != "number":
+        return False
+    return fact.in_key or (fact.entry.is_name and not fact.entry.is_bare) or "@measure.rating" in fact.label
+
+
+def _is_outranked(fact: Fact, other: Fact, fit: dict[Fact, Terms]) -> bool:
+    """A price in an article that is named less well than a like one: the large room's, when the small is asked for."""
+    if (
+        not fact.is_prose
+        or fact.value.kind != "money"
+        or not fit[fact] < fit[other]
+        or not fact.clause
+        or not other.clause
+    ):
+        return False
+    extra = any(term.startswith(("@charge.", "@measure.")) for term in fact.label - other.label)
+    return (
+        not extra
+        and fact.clause.sentence is not other.clause.sentence
+        and bool(fact.label & other.label - {"@general.fee"})
+    )
