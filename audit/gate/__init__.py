@@ -2,7 +2,7 @@
 
 from audit.gate.case import ACTIONS, CaseError, check_evidence
 from audit.gate.contract import CHECKS, PROFILES, WORD_LISTS, Check
-from audit.gate.judging import plan, promised_actions, verify
+from audit.gate.judging import evidence_status, plan, promised_actions, verify
 from audit.gate.policy import Mode, Policy, Stage
 from audit.gate.reading.language import language_of
 from audit.gate.verdict import CheckResult, Note, Plan, Promise, Verdict
@@ -23,6 +23,7 @@ __all__ = [
     "Stage",
     "Verdict",
     "check_evidence",
+    "evidence_status",
     "language_of",
     "plan",
     "promised_actions",

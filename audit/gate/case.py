@@ -98,6 +98,8 @@ def _evidence(items: object) -> list[Evidence]:
                 status=_choice(fields.get("status"), f"{path}.status", STATUSES),
                 name=_text(fields.get("name"), f"{path}.name"),
                 action=_choice(fields.get("action"), f"{path}.action", ACTIONS),
+                arguments=_content(fields.get("arguments"), f"{path}.arguments"),
+                earlier=_flag(fields.get("earlier"), f"{path}.earlier"),
             )
         )
     return evidence

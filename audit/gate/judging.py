@@ -8,6 +8,7 @@ from audit.gate.case import ACTIONS, parse_case
 from audit.gate.checks import JUDGES
 from audit.gate.finding import explain
 from audit.gate.policy import Policy
+from audit.gate.reading.sources import Source
 from audit.gate.remarks import REMARKS
 from audit.gate.turn import Turn
 from audit.gate.verdict import CheckResult, Note, Plan, Promise, Verdict
@@ -45,6 +46,12 @@ def promised_actions(case: Mapping[str, Any], policy: Policy | None = None) -> l
         action = next((action for action in ACTIONS if action in deed.types), "other")
         promises.append(Promise(action, turn.case.reply[start:end], span))
     return promises
+
+
+def evidence_status(item: Mapping[str, Any]) -> str:
+    """How one piece of evidence went. Its content may show a failure that its `status` doesn't."""
+    case = parse_case({"messages": [{"role": "user"}], "evidence": [item]}, needs_reply=False)
+    return Source(case.evidence[0], 0).status
 
 
 def read_turn(case: Mapping[str, Any], policy: Policy | None = None, *, needs_reply: bool = True) -> Turn:

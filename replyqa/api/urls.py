@@ -5,7 +5,7 @@ from rest_framework.negotiation import DefaultContentNegotiation
 
 from replyqa.api import fallbacks, health
 from replyqa.api.openai import views as openai
-from replyqa.api.v1 import alerts, audits, checks, conversations, drafts, memories, outbox, turns
+from replyqa.api.v1 import alerts, apps, audits, checks, conversations, drafts, memories, outbox, tool_calls, turns
 
 
 class ExternalIdConverter(StringConverter):
@@ -25,6 +25,13 @@ v1 = [
     path("drafts/<uuid:id>/approve/", drafts.Approve.as_view()),
     path("drafts/<uuid:id>/reject/", drafts.Reject.as_view()),
     path("drafts/<uuid:id>/regenerate/", drafts.Regenerate.as_view()),
+    path("tool-calls/", tool_calls.ToolCalls.as_view()),
+    path("tool-calls/<uuid:id>/", tool_calls.OneToolCall.as_view()),
+    path("tool-calls/<uuid:id>/approve/", tool_calls.Approve.as_view()),
+    path("tool-calls/<uuid:id>/refuse/", tool_calls.Refuse.as_view()),
+    path("tool-calls/<uuid:id>/settle/", tool_calls.Settle.as_view()),
+    path("agents/<external_id:slug>/", apps.OneAgent.as_view()),
+    path("contacts/<external_id:id>/provider/", apps.ContactProvider.as_view()),
     path("alerts/", alerts.Alerts.as_view()),
     path("alerts/<int:id>/close/", alerts.Close.as_view()),
     path("conversations/", conversations.Conversations.as_view()),

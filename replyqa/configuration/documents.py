@@ -6,6 +6,7 @@ from typing import Any
 from rest_framework import serializers
 
 from replyqa.agents.models import Agent, Provider, Stage
+from replyqa.configuration.tools import ToolDocument, tools_replace
 from replyqa.core.limits import MESSAGE_CHARACTERS
 from replyqa.core.validation import StrictSerializer
 from replyqa.knowledge.selectors import knowledge_typed
@@ -37,6 +38,7 @@ class AgentDocument(StrictSerializer, serializers.ModelSerializer[Agent]):
         child=serializers.CharField(max_length=MESSAGE_CHARACTERS), required=False, write_only=True
     )
     stages = StageDocument(many=True, required=False)
+    tools = ToolDocument(many=True, required=False)
 
     class Meta:
         model = Agent
@@ -48,6 +50,11 @@ class AgentDocument(StrictSerializer, serializers.ModelSerializer[Agent]):
             raise serializers.ValidationError("Two stages have the same name.")
         return stages
 
+    def validate_tools(self, tools: list[Document]) -> list[Document]:
+        if len({tool["name"] for tool in tools}) < len(tools):
+            raise serializers.ValidationError("Two tools have the same name.")
+        return tools
+
     def to_representation(self, instance: Agent) -> Document:
         settings = super().to_representation(instance)
         guardrails = Guardrail.objects.filter(agent_key=instance.pk, is_active=True).values_list("text", flat=True)
@@ -56,7 +63,7 @@ class AgentDocument(StrictSerializer, serializers.ModelSerializer[Agent]):
 
     def save(self, **kwargs: Any) -> Agent:
         given = self.validated_data
-        lists = {name: given.pop(name) for name in ("guardrails", "knowledge", "stages") if name in given}
+        lists = {name: given.pop(name) for name in ("guardrails", "knowledge", "stages", "tools") if name in given}
         if self.instance is None:
             given.setdefault("name", given.get("slug") or kwargs["slug"])
         agent: Agent = super().save(**kwargs)
@@ -74,6 +81,8 @@ def _lists_replace(agent: Agent, lists: Mapping[str, Any]) -> None:
         Guardrail.objects.bulk_create(Guardrail(agent_key=agent.pk, text=text) for text in lists["guardrails"])
     if "knowledge" in lists and lists["knowledge"] != knowledge_typed(agent):
         knowledge_typed_replace(agent=agent, texts=lists["knowledge"])
+    if "tools" in lists:
+        tools_replace(agent=agent, documents=lists["tools"])
     if "stages" in lists:
         agent.stages.all().delete()
         Stage.objects.bulk_create(

@@ -54,6 +54,8 @@ def settings_load(*, text: str, actor: Actor) -> list[Agent]:
     agents = []
     for number, table in enumerate(tables["agent"], 1):
         with _naming("agent", number, table):
+            if Agent.objects.filter(slug=str(table.get("slug"))).exclude(parent=None).exists():
+                raise InvalidInput("An app made an agent with this slug. Choose another.", field="slug")
             agents.append(agent_save(document=table, actor=actor))
     return agents
 

@@ -21,6 +21,7 @@ PRIORITIES: dict[str, Priority] = {
     Alert.Kind.SELF_HARM: Priority.HIGH,
     Alert.Kind.REPEATED_CAUTION: Priority.HIGH,
     Alert.Kind.HANDOFF: Priority.HIGH,
+    Alert.Kind.ACTION_UNKNOWN: Priority.HIGH,
     Alert.Kind.UNREADABLE: Priority.NORMAL,
     Alert.Kind.CUSTOMER_WAITING: Priority.NORMAL,
 }

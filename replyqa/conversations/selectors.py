@@ -1,6 +1,6 @@
 from typing import Any
 
-from replyqa.agents.models import Agent
+from replyqa.agents.models import Agent, Provider
 from replyqa.agents.selectors import agent_endpoint, provider_endpoint
 from replyqa.conversations.models import Contact, Conversation, Message, OpenItem
 from replyqa.llm import Endpoint
@@ -29,7 +29,11 @@ def follow_up_evidence(*, action: str, text: str) -> dict[str, Any]:
 
 def contact_endpoints(contact: Contact, agent: Agent) -> list[Endpoint]:
     """The providers for this contact's turns, in the order to try them. Empty when no model is set."""
-    endpoints = [provider_endpoint(contact.provider)] if contact.provider else []
+    own = contact.provider
+    if own is None and agent.parent_id:
+        # An app's user sets a provider once, on the app's agent, for all the agents that the app made.
+        own = Provider.objects.filter(contact__agent=agent.parent_id, contact__external_id=contact.external_id).first()
+    endpoints = [provider_endpoint(own)] if own else []
     if (not endpoints or agent.provider_fallback) and (operators := agent_endpoint(agent)):
         endpoints.append(operators)
     return endpoints

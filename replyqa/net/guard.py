@@ -9,6 +9,7 @@ from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address, ip_netw
 from typing import Any
 
 import httpcore2
+from django.conf import settings
 
 from replyqa.net.errors import NetError
 
@@ -60,6 +61,15 @@ class GuardedBackend(httpcore2.AsyncNetworkBackend):
             with suppress(httpcore2.ConnectError, httpcore2.ConnectTimeout):
                 return await connect(str(address), port, SECONDS_PER_ADDRESS)
         return await connect(str(addresses[-1]), port, None)
+
+
+def is_plainly_refused(host: str) -> bool:
+    """Whether the host is private on its face, for an early message. A name is vetted only when it is connected to."""
+    try:
+        address = ip_address("127.0.0.1" if host == "localhost" else host)
+    except ValueError:
+        return False
+    return not Policy(allowed_hosts=tuple(settings.REPLYQA_ALLOWED_PRIVATE_HOSTS)).allows(host, address)
 
 
 async def resolve(host: str, port: int) -> list[str]:

@@ -138,7 +138,7 @@ def _ask_models(turn: Turn, history: Sequence[Message], step: Step) -> Verdict:
     remembered = recall(turn.message)
     subject = analysis.Subject(
         agent_name=turn.agent.name,
-        guardrails=guardrails_for(turn.agent_id),
+        guardrails=guardrails_for(turn.agent_id, turn.agent.parent_id),
         memories=[*remembered.boundaries, *remembered.memories],
         history=[(message.role, message.text) for message in history],
         message=turn.message.text,

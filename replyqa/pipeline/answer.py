@@ -6,11 +6,12 @@ from django.db import DatabaseError, transaction
 
 from replyqa.conversations.alerts import alert_raise
 from replyqa.conversations.models import Alert
-from replyqa.core.jobs import job_cancel
+from replyqa.core.jobs import Retry, job_cancel
 from replyqa.core.leases import Lease, LeaseLost
 from replyqa.delivery.models import Delivery
 from replyqa.llm import Cancelled
 from replyqa.pipeline import burst
+from replyqa.pipeline.actions import actions_await, actions_recheck
 from replyqa.pipeline.caller import Caller, is_waiting
 from replyqa.pipeline.decision import Circumstances
 from replyqa.pipeline.dispatch import turn_dispatch
@@ -22,9 +23,14 @@ from replyqa.pipeline.providers import Providers
 from replyqa.pipeline.relay import RelayWriter, ToolsRequested
 from replyqa.pipeline.risk import has_watch_phrase
 from replyqa.pipeline.situation import Situation, burst_verdict, situation_of
+from replyqa.pipeline.tool_loop import tools_consult
+from replyqa.pipeline.tool_use import ToolUse
 from replyqa.pipeline.trace import TRACE_FIELDS, traced
-from replyqa.pipeline.writers import BotWriter, ModelWriter, Writer
+from replyqa.pipeline.writers import BotWriter, Writer
+from replyqa.review.drafts import draft_pending
 from replyqa.review.models import HoldReason
+from replyqa.tools.calls import calls_withdraw
+from replyqa.tools.models import ToolCall
 from safety.verdict import BoundaryAction, Verdict
 
 logger = logging.getLogger(__name__)
@@ -41,7 +47,7 @@ def turn_answer(turn: Turn, lease: Lease, caller: Caller | None = None) -> None:
         return _end_undrafted(turn, lease, verdict, caller)
     given = Circumstances(turn.mode, verdict, watch_phrase=any(map(has_watch_phrase, [*covered, turn])))
     try:
-        situation, drafted = _draft(turn, covered, caller)
+        situation, drafted = _draft(turn, lease, covered, given, caller)
     except Cancelled:
         return _pause(turn, lease)
     except ToolsRequested as requested:
@@ -55,40 +61,48 @@ def turn_answer(turn: Turn, lease: Lease, caller: Caller | None = None) -> None:
         return turn_dispatch(
             turn,
             drafted,
-            given,
+            actions_recheck(turn, situation, given),
             case=situation.case if situation else bare_case,
             at_risk=bool(situation and (situation.plan.at_risk or situation.plan.high_intent)),
             inline=is_waiting(caller),
         )
 
 
-def _draft(turn: Turn, covered: list[Turn], caller: Caller | None) -> tuple[Situation | None, Drafted]:
+def _draft(
+    turn: Turn, lease: Lease, covered: list[Turn], given: Circumstances, caller: Caller | None
+) -> tuple[Situation | None, Drafted]:
     situation = None
     try:
         providers = Providers(turn, cancel=caller.gone if caller else None)
         with traced(turn, "plan") as step:
             situation = situation_of(turn, covered=covered)
             step.details = {"scenario": str(situation.plan.scenario), "evidence": len(situation.case["evidence"])}
-        return situation, draft_and_gate(turn, situation, _writer(providers, caller), may_rewrite=not is_shadow(turn))
-    except (Cancelled, DatabaseError, LeaseLost, ToolsRequested):
+        situation = actions_await(turn, situation)
+        if (writer := _writer_brought(providers, caller)) is None:
+            situation, writer = tools_consult(ToolUse(turn, lease, given, situation.since), situation, providers)
+        return situation, draft_and_gate(turn, situation, writer, may_rewrite=not is_shadow(turn))
+    except (Cancelled, DatabaseError, LeaseLost, Retry, ToolsRequested):
         raise
     except Exception:
         logger.exception("Drafting failed on turn %s, which is held for a person", turn.uid)
         return situation, Drafted(error="internal")
 
 
-def _writer(providers: Providers, caller: Caller | None) -> Writer:
+def _writer_brought(providers: Providers, caller: Caller | None) -> Writer | None:
+    """None leaves the reply to the agent's own model and tools."""
     if caller and caller.writer:
         return caller.writer
     if "chat" in providers.turn.request:
         return RelayWriter(providers)
-    return BotWriter(providers) if "draft" in providers.turn.request else ModelWriter(providers)
+    return BotWriter(providers) if "draft" in providers.turn.request else None
 
 
 def _end_undrafted(turn: Turn, lease: Lease, verdict: Verdict, caller: Caller | None) -> None:
     with burst.settled(turn, lease):
         if turn.state == Turn.State.DONE:
             return
+        if not draft_pending(turn.conversation):
+            calls_withdraw(conversation=turn.conversation, reason=ToolCall.Reason.NO_DRAFT)
         if verdict.boundary_action is BoundaryAction.REFUSE:
             key, inline = f"refuse_{verdict.category}", is_waiting(caller)
             turn_end_with_fixed_reply(turn, Outcome.REFUSED, key, Delivery.Purpose.REFUSAL, inline=inline)
@@ -105,5 +119,5 @@ def _pause(turn: Turn, lease: Lease) -> None:
     lease.confirm()
     if turn.state == Turn.State.DRAFTING:
         turn.state = Turn.State.PAUSED
-        turn.save(update_fields=["state", *TRACE_FIELDS])
+    turn.save(update_fields=["state", *TRACE_FIELDS])
     job_cancel(lease.kind, lease.subject)

@@ -20,6 +20,8 @@ from replyqa.pipeline.ending import fixed_reply_send, is_shadow, turn_end, turn_
 from replyqa.pipeline.models import Outcome, Turn
 from replyqa.review.drafts import draft_hold, draft_pending, draft_withdraw
 from replyqa.review.models import Draft, FallbackReason
+from replyqa.tools.calls import calls_withdraw
+from replyqa.tools.models import ToolCall
 
 logger = logging.getLogger(__name__)
 
@@ -97,6 +99,8 @@ def _send(turn: Turn, text: str, given: Circumstances, *, inline: bool) -> Circu
 
 def _hold(turn: Turn, text: str, given: Circumstances, *, case: Json, priority: Priority, inline: bool) -> None:
     if turn.agent.on_hold == Agent.OnHold.FALLBACK and not given.taken_over:
+        if given.awaiting_tool_approval:
+            calls_withdraw(conversation=turn.conversation, reason=ToolCall.Reason.NO_REVIEWERS)
         key = "support" if given.supporting or given.watch_phrase or given.verdict.needs_alert else "fallback"
         return turn_end_with_fixed_reply(turn, Outcome.HELD, key, Delivery.Purpose.FALLBACK, inline=inline)
     if is_shadow(turn) or turn.is_playground:

@@ -35,6 +35,7 @@ HEADINGS = {
     "memories": "Memories of this customer",
     "summary": "Summary of older turns",
 }
+SHOWN_OF_EVIDENCE = ("name", "action", "earlier", "status", "arguments", "content")
 FRAME = len(ANSWER_FORMAT) + sum(len(heading) + len("\n\n# ") for heading in HEADINGS.values())
 
 
@@ -77,6 +78,16 @@ def rewrite_request(text: str, advice: list[str]) -> Json:
         "content": (
             f"(From the quality check, not the customer.) This reply was not sent: {_quoted(text)}\n{faults}\n"
             "Write the reply again with these faults mended. Add no fact, and don't mention this check."
+        ),
+    }
+
+
+def action_request(text: str) -> Json:
+    return {
+        "role": "user",
+        "content": (
+            f"(From the system, not the customer.) This reply was written before an action was settled, and was not "
+            f"sent: {_quoted(text)}\nWrite the reply again. The tool facts now show how the action ended: say that."
         ),
     }
 
@@ -143,9 +154,7 @@ def _playbook(situation: Situation) -> list[str]:
 
 
 def _evidence_line(item: Json) -> str:
-    return "- " + _quoted(
-        {name: item[name] for name in ("name", "action", "status", "content") if item.get(name) not in (None, "")}
-    )
+    return "- " + _quoted({name: item[name] for name in SHOWN_OF_EVIDENCE if item.get(name) not in (None, "", {})})
 
 
 def _profile_line(item: Json, quotes: dict[tuple[str, str], str]) -> str:

@@ -1,7 +1,7 @@
 """Everything known when a reply is to be written: the conversation, the evidence and the plan."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from audit import gate
 from replyqa.agents.models import Agent
@@ -12,6 +12,8 @@ from replyqa.knowledge.selectors import knowledge_search
 from replyqa.memory.selectors import Recall, recall
 from replyqa.pipeline.chat import Json, case_messages
 from replyqa.pipeline.models import Turn
+from replyqa.tools.evidence import calls_known, evidence_with
+from replyqa.tools.models import ToolCall
 from safety.selectors import guardrails_for
 from safety.verdict import Verdict, strictest
 
@@ -29,6 +31,8 @@ class Situation:
     guardrails: Sequence[str]
     recall: Recall
     open_items: Sequence[OpenItem]
+    since: int = 0  # The first message that the reply answers.
+    calls: Sequence[ToolCall] = ()  # Those in the evidence.
 
     @property
     def customer_said(self) -> list[str]:
@@ -59,17 +63,31 @@ def situation_of(turn: Turn, *, covered: Sequence[Turn] = ()) -> Situation:
     plan = gate.plan(case, policy)
     at_boundary = policy.mode_of("human_boundary") != "off" and (plan.at_risk or plan.high_intent)
     case["requires_human"] = at_boundary or any(one.request.get("requires_human") for one in turns)
-    return Situation(
+    situation = Situation(
         agent=agent,
         policy=policy,
         verdict=verdict,
         supporting=conversation.is_supporting,
         case=case,
         plan=plan,
-        guardrails=guardrails_for(agent.pk),
+        guardrails=guardrails_for(agent.pk, agent.parent_id),
         recall=remembered,
         open_items=open_items,
+        since=turns[0].message_id,
     )
+    return with_calls(situation, calls_known(turn.message, since=situation.since))
+
+
+def with_calls(situation: Situation, calls: Sequence[ToolCall]) -> Situation:
+    """The same situation, with these calls of the agent's tools as its evidence."""
+    if not calls:
+        return situation
+    in_doubt = any(call.status == ToolCall.Status.UNKNOWN and call.message_id >= situation.since for call in calls)
+    case = situation.case | {
+        "evidence": evidence_with(situation.case["evidence"], calls, since=situation.since),
+        "requires_human": situation.case["requires_human"] or in_doubt,
+    }
+    return replace(situation, case=case, plan=gate.plan(case, situation.policy), calls=calls)
 
 
 def gate_messages(turn: Turn, stored: Sequence[Message]) -> list[Json]:

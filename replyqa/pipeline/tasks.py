@@ -7,6 +7,7 @@ from replyqa.pipeline.ending import turn_load
 from replyqa.pipeline.intake import ANALYSE_JOB, ANSWER_JOB
 from replyqa.pipeline.models import Turn
 from replyqa.pipeline.regeneration import draft_write_again
+from replyqa.review.actions import WRITE_AGAIN_JOB
 from replyqa.review.decisions import REGENERATE_JOB
 
 
@@ -35,3 +36,8 @@ def analyse_late(lease: Lease) -> None:
 @job(REGENERATE_JOB, queue=Queue.REPLIES)
 def regenerate(lease: Lease) -> None:
     draft_write_again(lease.subject, lease)
+
+
+@job(WRITE_AGAIN_JOB, queue=Queue.REPLIES)
+def write_after_action(lease: Lease) -> None:
+    draft_write_again(lease.subject, lease, after_action=True)

@@ -58,7 +58,9 @@ class ModelWriter:
         def call(endpoint: llm.Endpoint) -> Written:
             prompt = prompt_build(situation)
             step.details["context"] = prompt.report
-            chain = llm.structured(endpoint, DRAFT_SCHEMA, accept=_read, calls=step.calls, cancel=self.providers.cancel)
+            chain = llm.structured(
+                endpoint, DRAFT_SCHEMA, accept=written_from, calls=step.calls, cancel=self.providers.cancel
+            )
             return chain.invoke([*prompt.messages, *requests])
 
         written = self.providers.ask(call)
@@ -86,7 +88,7 @@ class InstructedWriter(ModelWriter):
         return super().write(situation, step, self.request, *requests)
 
 
-def _read(answer: Mapping[str, Any]) -> Written:
+def written_from(answer: Mapping[str, Any]) -> Written:
     reply, confidence = answer.get("reply"), answer.get("confidence")
     if not isinstance(reply, str) or len(reply) > MESSAGE_CHARACTERS or re.search(r"[\x00\ud800-\udfff]", reply):
         raise ValueError("The answer has no usable reply.")

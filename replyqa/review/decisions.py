@@ -21,6 +21,8 @@ from replyqa.delivery.outbox import GateRefused, outbox_put
 from replyqa.memory.services import memory_request
 from replyqa.review.drafts import draft_revise
 from replyqa.review.models import Draft
+from replyqa.tools.calls import calls_withdraw
+from replyqa.tools.models import ToolCall
 
 APPROVED = action("draft.approved", _("Approved a draft"))
 EDITED = action("draft.edited", _("Edited and approved a draft"))
@@ -63,6 +65,9 @@ def draft_approve(
         with transaction.atomic():
             draft = _as_seen(draft_id, revision)
             conversation_require_seen(draft.conversation, last_seen)
+            if draft.conversation.tool_calls.filter(status__in=ToolCall.UNFINISHED).exclude(action="").exists():
+                problem = gettext("An action is waiting or under way. Once it is settled, the reply is written again.")
+                raise ServiceError("action_waiting", problem)
             text = text_required(draft.text if text is None else text, field="text")
             if take_on_follow_up:
                 _take_on_promises(draft, text, actor, follow_up_due_at)
@@ -139,6 +144,7 @@ def _record_refusal(draft_id: int, revision: int, refusal: GateRefused) -> None:
 def draft_reject(*, draft_id: int, actor: Actor, revision: int | None = None, reason: str = "") -> None:
     draft = _as_seen(draft_id, revision)
     _decide(draft, Draft.Status.REJECTED, actor, reason.strip())
+    calls_withdraw(conversation=draft.conversation, reason=ToolCall.Reason.DRAFT_REJECTED)
     event_record(REJECTED, actor=actor, target=draft, agent_key=draft.agent_id, revision=draft.revision)
 
 

@@ -9,6 +9,14 @@ from audit.models import QualityAudit
 from replyqa.conversations.models import Conversation, Message, Priority
 from replyqa.core.signals import News, announced
 from replyqa.review.models import Draft
+from replyqa.tools.calls import calls_withdraw
+from replyqa.tools.models import ToolCall
+
+# An action that waits for approval goes with its draft. A newer draft takes it over.
+ACTIONS_WITHDRAWN_FOR = {
+    Draft.Status.RETIRED: ToolCall.Reason.PERSON_ANSWERED,
+    Draft.Status.VOIDED: ToolCall.Reason.CRISIS,
+}
 
 
 def draft_pending(conversation: Conversation) -> Draft | None:
@@ -69,3 +77,5 @@ def draft_withdraw(conversation: Conversation, status: Draft.Status, *, by: str 
     conversation.drafts.filter(status=Draft.Status.PENDING).update(
         status=status, decided_by=by, decided_at=timezone.now(), regenerating=False
     )
+    if reason := ACTIONS_WITHDRAWN_FOR.get(status):
+        calls_withdraw(conversation=conversation, reason=reason)

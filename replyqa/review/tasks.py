@@ -6,7 +6,13 @@ from replyqa.core.celery import Queue
 from replyqa.core.jobs import job
 from replyqa.core.leases import Lease
 from replyqa.core.signals import News, announced
+from replyqa.review.actions import RUN_JOB, action_run
 from replyqa.review.models import Draft
+
+
+@job(RUN_JOB, queue=Queue.REPLIES)
+def run_approved_action(lease: Lease) -> None:
+    action_run(lease.subject, lease)
 
 
 @job("review.announce_overdue", queue=Queue.DELIVERIES, every=30)

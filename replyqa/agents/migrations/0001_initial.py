@@ -66,6 +66,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "handoff",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Gives it the handoff tool, which puts the conversation in the reviewers' queue.",
+                        verbose_name="let the model hand over",
+                    ),
+                ),
+                (
                     "language",
                     models.CharField(
                         choices=[("en", "English"), ("zh-hans", "简体中文"), ("zh-hant", "繁體中文")],

@@ -62,6 +62,11 @@ class Agent(models.Model):
     send_holding_text = models.BooleanField(
         _("send the holding text"), default=False, help_text=_("Tell the customer, once, that a person will reply.")
     )
+    handoff = models.BooleanField(
+        _("let the model hand over"),
+        default=False,
+        help_text=_("Gives it the handoff tool, which puts the conversation in the reviewers' queue."),
+    )
     language = models.CharField(
         _("language"),
         max_length=10,

@@ -208,6 +208,7 @@ class Migration(migrations.Migration):
                             ("watch_phrase", "A watch phrase in a message that was not judged"),
                             ("repeated_caution", "Repeated caution"),
                             ("handoff", "The agent handed the conversation over"),
+                            ("action_unknown", "An action's result is unknown"),
                             ("unreadable", "A picture, voice message or file"),
                             ("customer_waiting", "The customer wrote during a take-over"),
                         ],

@@ -66,6 +66,7 @@ class Alert(QueueItem):
         WATCH_PHRASE = "watch_phrase", _("A watch phrase in a message that was not judged")
         REPEATED_CAUTION = "repeated_caution", _("Repeated caution")
         HANDOFF = "handoff", _("The agent handed the conversation over")
+        ACTION_UNKNOWN = "action_unknown", _("An action's result is unknown")
         UNREADABLE = "unreadable", _("A picture, voice message or file")
         CUSTOMER_WAITING = "customer_waiting", _("The customer wrote during a take-over")
 
