@@ -4,8 +4,8 @@ import os
 import sys
 from importlib import import_module
 
-# These need no database, so they skip Django's start-up and leave REPLYQA_HOME untouched.
-STANDALONE = {"verify": "replyqa.cli.verify"}
+# These start Django only if they need the database, and otherwise leave REPLYQA_HOME untouched.
+STANDALONE = {"verify": "replyqa.cli.verify", "eval": "replyqa.cli.evaluate"}
 
 
 def main() -> None:

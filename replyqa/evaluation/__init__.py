@@ -1,1 +1,4 @@
-"""Data sets, scoring runs, blind comparisons and replay."""
+"""Data sets, runs over them, replay, and the audit of past logs.
+
+`files`, `shapes`, `cases`, `shipped`, `scenarios`, `reports` and `transcripts` work without Django.
+"""

@@ -52,6 +52,7 @@ def turn_dispatch(
             return turn_end(turn, Outcome.SILENT)
         if not is_shadow(turn):
             given = _send(turn, text, given, inline=inline)
+    turn.circumstances = [name for name, so in {**vars(given), "person_awaited": bool(inherited)}.items() if so is True]
     turn.hold_reason = hold_reason(given) or ""
     turn.fallback_reason = given.fallback_reason or ""
     turn.requires_human = bool(given.fallback_reason)

@@ -55,6 +55,7 @@ class Turn(models.Model):
     requires_human = models.BooleanField(_("needs a person"), default=False)
     rewrite_count = models.PositiveSmallIntegerField(_("rewrites"), default=0)
     confidence = models.FloatField(_("confidence"), null=True)
+    circumstances = models.JSONField(default=list, help_text="What else bore on sending or holding, for a replay.")
     provider_error = models.CharField(_("provider error"), max_length=30, blank=True)
     audit = models.ForeignKey(QualityAudit, models.SET_NULL, null=True, related_name="turns")
     draft = models.OneToOneField(Draft, models.SET_NULL, null=True, related_name="turn")

@@ -131,6 +131,10 @@ class Migration(migrations.Migration):
                 ("requires_human", models.BooleanField(default=False, verbose_name="needs a person")),
                 ("rewrite_count", models.PositiveSmallIntegerField(default=0, verbose_name="rewrites")),
                 ("confidence", models.FloatField(null=True, verbose_name="confidence")),
+                (
+                    "circumstances",
+                    models.JSONField(default=list, help_text="What else bore on sending or holding, for a replay."),
+                ),
                 ("provider_error", models.CharField(blank=True, max_length=30, verbose_name="provider error")),
                 (
                     "trace",

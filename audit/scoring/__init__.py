@@ -1,0 +1,1 @@
+"""The arithmetic of evaluation: the rubric, blind pairs and statistics. No model, database or clock."""

@@ -1,0 +1,1 @@
+"""`replyqa eval`. Only `stored` and `running` need Django."""

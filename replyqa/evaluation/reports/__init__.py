@@ -1,0 +1,1 @@
+"""What a run found, as figures and tables. The terminal, JSON and the admin all show the same report."""
