@@ -10,7 +10,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
-from replyqa.agents.models import User
+from replyqa.agents.models import Agent, User
 from replyqa.agents.selectors import agents_of
 
 M = TypeVar("M", bound=Model)
@@ -27,6 +27,7 @@ class Role(StrEnum):
 
 EVERYONE = frozenset(Role)
 DECIDERS = frozenset({Role.REVIEWER, Role.ADMINISTRATOR})
+OBSERVERS = frozenset({Role.ANALYST, Role.ADMINISTRATOR})
 ADMINISTRATORS = frozenset({Role.ADMINISTRATOR})
 NOBODY: frozenset[Role] = frozenset()
 
@@ -48,6 +49,10 @@ def agent_ids(request: HttpRequest) -> list[int]:
     if "agent_ids" not in vars(request):
         vars(request)["agent_ids"] = list(agents_of(user_of(request)).values_list("pk", flat=True))
     return cast(list[int], vars(request)["agent_ids"])
+
+
+def has_every_agent(request: HttpRequest) -> bool:
+    return user_of(request).is_superuser or not Agent.objects.exclude(pk__in=agents_of(user_of(request))).exists()
 
 
 def scoped(request: HttpRequest, rows: QuerySet[M], agent_path: str = "agent") -> QuerySet[M]:

@@ -2,21 +2,24 @@
 
 from collections.abc import Collection, Iterable
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from django.contrib import admin, messages
 from django.contrib.admin.utils import get_fields_from_path
-from django.db import transaction
+from django.db import models, transaction
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin, StackedInline, TabularInline
 
 from audit.events import Action, action, event_record
 from replyqa.admin.access import ADMINISTRATORS, EVERYONE, NOBODY, Role, has_role, scoped, user_of
+from replyqa.admin.fields import TextField, plain_formfield
 from replyqa.admin.scoping import AgentKeyFilter, ScopedRelatedFilter, visible
 from replyqa.core.errors import ServiceError
+from replyqa.core.sealing import SealedField
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -55,6 +58,11 @@ class RoleBound:
     def get_field_queryset(self, db: Any, db_field: Any, request: Any) -> QuerySet[Any]:
         return visible(request, db_field.related_model)
 
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if isinstance(db_field, models.TextField) and not db_field.choices:
+            kwargs.setdefault("form_class", TextField)
+        return plain_formfield(db_field) or super().formfield_for_dbfield(db_field, request, **kwargs)  # type: ignore[misc]
+
 
 class ScopedAdmin(RoleBound, ModelAdmin):
     """Limits rows to the user's agents and actions to the user's roles, and audits every change."""
@@ -65,9 +73,23 @@ class ScopedAdmin(RoleBound, ModelAdmin):
     show_facets = admin.ShowFacets.NEVER
     list_per_page = 50
     warn_unsaved_form = True
+    # unfold leaves these without types.
+    formfield_overrides: ClassVar[Any]
+    list_before_template: Any
+    list_after_template: Any
+    change_form_before_template: Any
+    change_form_after_template: Any
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return scoped(request, super().get_queryset(request), self.agent_path)
+
+    def get_urls(self) -> list[Any]:
+        return [route for route in super().get_urls() if not str(route.name).endswith("_history")]
+
+    def lookup_allowed(self, lookup: str, value: Any, request: Any = None) -> bool:
+        """Django lets a query string filter on any column, which would spell out a secret letter by letter."""
+        secrets = {field.name for field in self.opts.fields if isinstance(field, SealedField)} | {"password", "digest"}
+        return lookup.split("__")[0] not in secrets and super().lookup_allowed(lookup, value, request)
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
         return [self._scoped_filter(entry) for entry in super().get_list_filter(request)]
@@ -142,7 +164,7 @@ class ScopedAdmin(RoleBound, ModelAdmin):
 
     def _refused(self, request: HttpRequest, refusal: ServiceError) -> HttpResponse:
         messages.error(request, refusal.message)
-        return HttpResponseRedirect(request.get_full_path() if request.method == "POST" else "/admin/")
+        return redirect(request.get_full_path() if request.method == "POST" else "admin:index")
 
 
 class ReadOnlyAdmin(ScopedAdmin):
@@ -151,7 +173,9 @@ class ReadOnlyAdmin(ScopedAdmin):
 
 class ScopedTabularInline(RoleBound, TabularInline):
     extra = 0
+    formfield_overrides: ClassVar[Any]
 
 
 class ScopedStackedInline(RoleBound, StackedInline):
     extra = 0
+    formfield_overrides: ClassVar[Any]

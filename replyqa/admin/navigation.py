@@ -53,6 +53,13 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     ]
 
 
+def account_links(request: HttpRequest) -> list[dict[str, Any]]:
+    return [
+        {"title": _("Preferences"), "link": reverse("preferences")},
+        {"title": _("Change password"), "link": reverse("admin:password_change")},
+    ]
+
+
 def _item(link: Link) -> dict[str, Any]:
     item = {"title": link.title, "icon": link.icon, "link": reverse(link.url_name)}
     return item | {"badge": link.badge} if link.badge else item

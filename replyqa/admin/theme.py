@@ -8,6 +8,10 @@ UNFOLD = {
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": "/static/replyqa/icon.svg"}],
     "SHOW_HISTORY": False,
     "SHOW_VIEW_ON_SITE": False,
+    "SHOW_LANGUAGES": True,
+    "ACCOUNT": {"navigation": "replyqa.admin.navigation.account_links"},
+    "GLOBAL_CALLBACK": "replyqa.admin.notices.context",
+    "SCRIPTS": ["/static/replyqa/site.js"],
     "STYLES": ["/static/replyqa/site.css"],
     "SIDEBAR": {"navigation": "replyqa.admin.navigation.sidebar"},
     "COLORS": {

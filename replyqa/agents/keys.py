@@ -35,11 +35,21 @@ def key_revoke(*, key: ApiKey, actor: Actor) -> None:
 
 def key_authenticate(secret: str) -> ApiKey | None:
     key = ApiKey.objects.select_related("agent").filter(digest=_digest(secret), revoked_at=None).first()
-    now = timezone.now()
-    if key and (key.last_used_at is None or now - key.last_used_at > LAST_USE_PRECISION):
-        with transaction.atomic():
-            ApiKey.objects.filter(pk=key.pk).update(last_used_at=now)
+    if key:
+        _stamp(key, "last_used_at")
     return key
+
+
+def key_note_collection(key: ApiKey) -> None:
+    """The key's holder has read the outbox. The admin warns of agents for which nobody does."""
+    _stamp(key, "collected_at")
+
+
+def _stamp(key: ApiKey, field: str) -> None:
+    now, last = timezone.now(), getattr(key, field)
+    if last is None or now - last > LAST_USE_PRECISION:
+        with transaction.atomic():
+            ApiKey.objects.filter(pk=key.pk).update(**{field: now})
 
 
 def _digest(secret: str) -> str:

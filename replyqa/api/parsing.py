@@ -32,11 +32,11 @@ class BoundedJSONParser(BaseParser):
             raise InvalidInput(f"The body is not valid JSON in UTF-8: {error}.", code="parse_error") from None
         if not isinstance(body, dict):
             raise InvalidInput("The body must be a JSON object.", code="parse_error")
-        _check(body, ())
+        check_storable(body)
         return body
 
 
-def _check(value: Any, path: tuple[str | int, ...]) -> None:
+def check_storable(value: Any, path: tuple[str | int, ...] = ()) -> None:
     if isinstance(value, str):
         if UNSTORABLE.search(value):
             raise InvalidInput("Text can't hold a NUL character or half a surrogate pair.", field=_spelt(path))
@@ -47,8 +47,8 @@ def _check(value: Any, path: tuple[str | int, ...]) -> None:
         if len(path) >= JSON_DEPTH:
             raise InvalidInput(TOO_DEEP, field=_spelt(path[:1]), code="too_deep")
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            _check(key, path)
-            _check(inner, (*path, key))
+            check_storable(key, path)
+            check_storable(inner, (*path, key))
 
 
 def _spelt(path: tuple[str | int, ...]) -> str | None:

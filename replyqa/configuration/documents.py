@@ -14,6 +14,7 @@ from replyqa.knowledge.services import knowledge_typed_replace
 from safety.models import GUARDRAIL_LIMIT, Guardrail
 
 Document = dict[str, Any]
+GUARDRAILS_PER_AGENT = 100
 
 
 class StageDocument(StrictSerializer, serializers.ModelSerializer[Stage]):
@@ -32,7 +33,10 @@ class AgentDocument(StrictSerializer, serializers.ModelSerializer[Agent]):
         "name", queryset=Provider.objects.filter(is_contacts_own=False), many=True, required=False
     )
     guardrails = serializers.ListField(
-        child=serializers.CharField(max_length=GUARDRAIL_LIMIT), max_length=100, required=False, write_only=True
+        child=serializers.CharField(max_length=GUARDRAIL_LIMIT),
+        max_length=GUARDRAILS_PER_AGENT,
+        required=False,
+        write_only=True,
     )
     knowledge = serializers.ListField(
         child=serializers.CharField(max_length=MESSAGE_CHARACTERS), required=False, write_only=True

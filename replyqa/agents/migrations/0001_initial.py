@@ -397,6 +397,7 @@ class Migration(migrations.Migration):
                     models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name="created"),
                 ),
                 ("last_used_at", models.DateTimeField(editable=False, null=True, verbose_name="last used")),
+                ("collected_at", models.DateTimeField(editable=False, null=True, verbose_name="last read the outbox")),
                 ("revoked_at", models.DateTimeField(editable=False, null=True, verbose_name="revoked")),
                 (
                     "agent",

@@ -8,7 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from replyqa.api.access import BOTS, agents_of_key
+from replyqa.agents.keys import key_note_collection
+from replyqa.api.access import BOTS, agents_of_key, key_of
 from replyqa.api.fields import ExternalId
 from replyqa.core.validation import validated
 from replyqa.delivery.models import Channel, Delivery
@@ -42,6 +43,7 @@ class Outbox(APIView):
     def get(self, request: Request) -> Response:
         """What was approved or written later, in the order to show it, until it is acknowledged."""
         query = validated(OutboxQuerySerializer(data=request.query_params))
+        key_note_collection(key_of(request))
         waiting = outbox_waiting(agents_of_key(request))
         if "conversation" in query:
             waiting = waiting.filter(conversation__external_id=query["conversation"])
