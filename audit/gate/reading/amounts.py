@@ -9,12 +9,14 @@ from audit.gate.reading.value import Value
 
 UNITS = {word: tuple(name.split(".", 1)) for word, name in word_table("unit").items()}
 CURRENCIES = word_table("currency")
-PHRASES = word_table("amount")
+_LOOSE = word_table("loose_amount")
+PHRASES = word_table("amount") | _LOOSE
+_SHARES = {"百分之": 1, "千分之": 0.1, "万分之": 0.01}
 _NO_NUMBER = re.compile(any_of(word_set("no_number")))
 _AMOUNT = re.compile(
-    rf"(?P<sign>{any_of(CURRENCIES)}|百分之)? ?(?P<number>{NUMBER})"
+    rf"(?P<sign>{any_of(CURRENCIES)}|[百千万]分之)? ?(?P<number>{NUMBER})"
     r"(?P<times>[kw](?![a-z])|(?<=[0-9])m(?![a-z])(?<=[$£€]...))?"
-    r"(?P<half>个半| and a half)?[多余来]?(?:\+|(?: more| extra| full| additional))?"
+    r"(?P<half>个半| and a half)?[多余来]?(?:\+|(?: (?:more|extra|full|additional|consecutive|whole|free)))?"
     rf"(?:[ -]?(?P<unit>{any_of(UNITS)})(?P<tail>半|[0-9{HAN_DIGITS}](?![0-9.]))?)?"
 )
 _PHRASE = re.compile(any_of(PHRASES))
@@ -25,7 +27,7 @@ _PHONE = re.compile(
     r"|[0-9]{3}-[0-9]{3,4}-[0-9]{3,4}(?![0-9])|555-[0-9]{4}|(?:0[0-9]{2,}|[0-9]{8,})(?![0-9.元a-z])"
 )
 _CODE = re.compile(r"[a-z0-9]+(?:[-_](?=[a-z]{0,3}[0-9])[a-z0-9]+|_[a-z]+){0,6}")
-_ORDINAL = re.compile(r"(?:st|nd|rd|th|x)\b")
+_ORDINAL = re.compile(r"(?:st|nd|rd|th|x)\b|x(?=[0-9])")
 _SEPARATORS = re.compile(r"[^a-z0-9]")
 
 
@@ -51,8 +53,9 @@ def read_phrase(text: str, position: int) -> list[Value]:
     if not (match := _PHRASE.match(text, position)):
         return []
     kind, amount, scale = PHRASES[match[0]].split()
-    vague = match[0].startswith(("a ", "an "))
-    return [Value(kind, float(amount), scale=float(scale), start=position, end=match.end(), vague=vague)]
+    loose = match[0] in _LOOSE
+    vague = loose or (match[0].startswith(("a ", "an ")) and amount == "1")
+    return [Value(kind, float(amount), scale=float(scale), start=position, end=match.end(), vague=vague, loose=loose)]
 
 
 def read_amount(text: str, position: int) -> list[Value]:
@@ -65,10 +68,11 @@ def read_amount(text: str, position: int) -> list[Value]:
         value.amount *= {"k": 1e3, "w": 1e4, "m": 1e6}[match["times"]]
     if match["half"]:
         value.amount += 0.5
-    if match["sign"] == "百分之":
-        value.kind = "percent"
+    if match["sign"] in _SHARES:
+        value.kind, value.amount = "percent", round(value.amount * _SHARES[match["sign"]], 6)
+        value.end = match.end("number")
     elif match["sign"]:
-        value.kind, value.unit = "money", CURRENCIES[match["sign"]].removeprefix("any")
+        value.kind, value.unit = "money", CURRENCIES[match["sign"]]
         value.end = max(match.end("number"), match.end("times"))
     elif match["unit"]:
         _apply_unit(value, match)
@@ -85,8 +89,8 @@ def _apply_unit(value: Value, match: re.Match[str]) -> None:
     value.kind, detail = UNITS[match["unit"]]
     value.end = match.end("unit")
     if value.kind == "money":
-        value.unit = detail.removeprefix("any")
-        if match["unit"] == "块" and match["tail"] and match["tail"] != "半":
+        value.unit, value.scale = ("", float(detail)) if detail[0].isdigit() else (detail, 1)
+        if match["unit"] in "块毛" and match["tail"] and match["tail"] != "半":
             value.amount, value.end = value.amount + parse_number(match["tail"]) / 10, match.end()
     elif detail == "tenths_paid":  # 八折 and 85折 give the share that is left to pay
         value.amount, value.unit = round(100 - value.amount * (10 if value.amount < 10 else 1), 4), "off"
@@ -105,7 +109,9 @@ def _read_without_unit(value: Value, match: re.Match[str]) -> bool:
     text, written = match.string, match["number"]
     value.end = max(match.end("number"), match.end("times"))
     if not written.isascii():
-        return written[0].isdigit() or (len(written) > 1 and any(mark in written for mark in "百千万亿"))
+        return written[0].isdigit() or (
+            len(written) > 1 and _is_whole_numeral(written, text[value.end : value.end + 1])
+        )
     if ordinal := _ORDINAL.match(text, value.end):
         value.end = ordinal.end()
     elif "a" <= text[value.end : value.end + 1] <= "z":
@@ -118,6 +124,11 @@ def _read_without_unit(value: Value, match: re.Match[str]) -> bool:
     ):
         value.kind, value.unit = "count", stem(noun[1])
     return True
+
+
+def _is_whole_numeral(written: str, following: str) -> bool:
+    """两万五 is a number anywhere, and 八十 where no word goes on from it."""
+    return any(mark in written for mark in "百千万亿") or ("十" in written and not following.isalpha())
 
 
 def _neighbours(value: Value, written: str) -> list[Value]:

@@ -30,7 +30,7 @@ class Statement:
     @lazy
     def label(self) -> Terms:
         """The words for its field."""
-        return self.entry.key.terms | self.clause.terms if self.clause else self.entry.key.terms
+        return self.entry.key.terms | _with_values(self.clause) if self.clause else self.entry.key.terms
 
     @lazy
     def subjects(self) -> list[Terms]:
@@ -124,7 +124,7 @@ def _opening(clause: Clause) -> Terms:
 
 
 def _with_values(clause: Clause) -> Terms:
-    return clause.terms.union(*[value.terms for value in clause.values])
+    return clause.terms.union(*[value.terms for value in clause.values if not value.loose])
 
 
 class Facts:

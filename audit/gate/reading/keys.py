@@ -53,29 +53,28 @@ class Key:
         if not self._unit or value.kind != "number" or value.unit:
             return value
         kind, unit, scale = self._unit
-        if kind == "money":
-            return replace(value, kind=kind, unit=unit, amount=round(value.amount * scale, 4))
         return replace(value, kind=kind, unit=unit, scale=scale)
 
     def _unit_named(self) -> tuple[str, str, float] | None:
         words = [word for word in self.words if word not in "()数"]
-        if words[-1:] == ["cents"]:
+        if "cents" in words or "pence" in words:
             return "money", "", 0.01
         if self.passage.values or not _PER.isdisjoint(words):
             return None
         endings = ["".join(words[-size:]) for size in (4, 3, 2, 1)]
-        for word in (*endings, *(word for word in words if len(word) > 3)):
+        for word in (*endings, *(word for word in words if len(word) > 3 or word == "min")):
             kind, detail = UNITS.get(word, ("count", ""))
-            if kind in ("money", "percent") and not detail.startswith("tenths"):
+            if kind in ("money", "percent") and detail.isalpha() and detail != "tenths":
                 return kind, detail.removeprefix("any"), 1
-            if kind not in ("count", "number", "percent") and self._is_measured_in(word, kind):
+            if kind not in ("count", "number", "percent", "money") and self._is_measured_in(word, kind):
                 return kind, word, float(detail)
         return None
 
     def _is_measured_in(self, word: str, kind: str) -> bool:
         """`days` holds a duration, but `day` a date, `price_kg` a price and `age_min` a minimum."""
         if word == "min":
-            return not _TIMED.isdisjoint(self.own)
+            is_timed = not _TIMED.isdisjoint(self.own) and self.words[0] != "min"
+            return is_timed or self.words[-1] in ("before", "after", "early", "ahead", "late")
         if kind == "duration":
             return word.endswith("s") or (not word.isascii() and (len(word) > 1 or self.words[-1] == "数"))
         return _PRICED.isdisjoint(self.own)

@@ -17,7 +17,8 @@ def any_of(words: Iterable[str]) -> str:
 
 MONTHS = {word: int(number) for word, number in word_table("month").items()}
 WEEKDAYS = {word: tuple(map(float, days)) for word, days in word_table("weekday").items()}
-DAYS = {word: int(distance) for word, distance in word_table("day").items()}
+_LOOSE_DAYS = word_table("loose_day")
+DAYS = {word: int(distance) for word, distance in (word_table("day") | _LOOSE_DAYS).items()}
 PERIODS = word_table("period")
 WEEKS = word_table("week")
 CLOCK_WORDS = word_table("clock")
@@ -108,11 +109,13 @@ def _part(text: str | None) -> int | None:
 
 
 def read_day(text: str, position: int) -> list[Value]:
-    if match := _DAY.match(text, position):
+    match = _WEEKDAY.match(text, position)
+    if not match and (day := _DAY.match(text, position)):
         # 今晚 and 明早 also say which half of the day a time after them is in.
-        shared = match[0][-1] in PERIODS and _TIME.match(text, match.end() - 1)
-        return [Value("day", DAYS[match[0]], start=position, end=match.end() - bool(shared))]
-    if not (match := _WEEKDAY.match(text, position)):
+        shared = day[0][-1] in PERIODS and _TIME.match(text, day.end() - 1)
+        loose = day[0] in _LOOSE_DAYS
+        return [Value("day", DAYS[day[0]], start=position, end=day.end() - bool(shared), vague=loose, loose=loose)]
+    if not match:
         return []
     days = WEEKDAYS[match["first"]]
     if match["last"]:

@@ -24,6 +24,7 @@ _BY_HAND = {
 
 # Spaces stay only between two characters that are not Chinese; of a run, the first stays.
 _SPACE = re.compile(r"[ \0]+")
+_TIMES = re.compile(r"(?<=[0-9])\*(?=[0-9])")
 _WIDE = re.compile(f"[{HAN}。、「」《》【】\n]")
 _MARKUP = re.compile(
     r"(?<![^\n])[ \0]*(?:#{1,6}|>)(?= )|~~|(?<![a-z0-9_])_{1,2}(?=[^\W_])|(?<=[^\s_])_{1,2}(?![a-z0-9_])"
@@ -74,7 +75,7 @@ class Normalised:
 
     def __init__(self, original: str) -> None:
         self.original = original
-        folded = original.translate(_FOLDING)
+        folded = (_TIMES.sub("×", original) if "*" in original else original).translate(_FOLDING)
         if "_" in folded or "#" in folded or ">" in folded or "~~" in folded:
             folded = _MARKUP.sub(lambda match: DROPPED * len(match[0]), folded)
         self._folded = folded

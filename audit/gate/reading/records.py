@@ -1,9 +1,12 @@
 """Takes evidence apart into records (a room, an order) and their entries (one key with one value, or a text)."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from audit.gate.lazy import lazy
+from audit.gate.lexicon.words import word_set
+from audit.gate.reading.amounts import CURRENCIES
 from audit.gate.reading.keys import Key, read_key, spelt_out
 from audit.gate.reading.passage import Passage
 from audit.gate.reading.sources import Source
@@ -12,6 +15,7 @@ from audit.gate.reading.value import Value
 
 _MAX_NAME = 60  # a longer text describes a record and does not name it
 _MAX_EXACT = 1e15
+_CURRENCY_KEYS = word_set("currency_key")
 _NO_KEY = read_key("")
 
 
@@ -33,7 +37,12 @@ class Entry:
             found = [Value("number", float(abs(self.content)))] if abs(self.content) < _MAX_EXACT else []
         else:
             found = []
-        return [self.key.measure(value) for value in found] if self.is_bare else found
+        if not self.is_bare:
+            return found
+        measured = [self.key.measure(value) for value in found]
+        if measured and measured[0].kind == "money" and not measured[0].unit and self.record.currency:
+            return [replace(value, unit=self.record.currency) for value in measured]
+        return measured
 
     @lazy
     def is_bare(self) -> bool:
@@ -43,7 +52,7 @@ class Entry:
         values = self.passage.values
         ends, starts = [0, *(value.end for value in values)], [*(value.start for value in values), None]
         between = "".join(self.passage.text[end:start] for end, start in zip(ends, starts, strict=True))
-        return 0 < len(values) <= 2 and not between.strip(" -~,+tz至到")
+        return 0 < len(values) <= 2 and not values[0].loose and not between.strip(" -~,+tz至到")
 
     @property
     def is_name(self) -> bool:
@@ -52,7 +61,7 @@ class Entry:
     @lazy
     def terms(self) -> Terms:
         words = self.passage.terms if self.passage and not self.is_bare else frozenset()
-        return words.union(*[value.terms for value in self.values])
+        return words.union(*[value.terms for value in self.values if not value.loose])
 
 
 class Record:
@@ -83,6 +92,11 @@ class Record:
         return terms | self.parent.terms if self.parent else terms
 
     @lazy
+    def currency(self) -> str:
+        named = (entry.passage.text for entry in self.entries if entry.passage and entry.key.name in _CURRENCY_KEYS)
+        return CURRENCIES.get(next(named, "")) or (self.parent.currency if self.parent else "")
+
+    @lazy
     def quantity(self) -> float | None:
         counts = (entry.values for entry in self.entries if "@general.quantity" in entry.key.own)
         return next((values[0].amount for values in counts if values), None)
@@ -108,7 +122,7 @@ class Record:
 
 
 def _is_distinctive(value: Value) -> bool:
-    return not value.is_amount or value.amount > 12
+    return (not value.is_amount or value.amount > 12) and not value.loose
 
 
 class Shelf:

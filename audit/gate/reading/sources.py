@@ -15,6 +15,7 @@ from audit.gate.reading.passage import Passage
 from audit.gate.reading.terms import Terms
 
 _LOOKS_UP, _LOOKED_UP = word_set("looks_up"), word_set("looked_up")
+_RECORDS = word_set("also_a_record")
 _NEVER_A_NOUN, _LIGHT_VERBS = word_set("never_a_noun"), word_set("light_verb")
 _DOES, _OBJECTS, _IDIOMS = word_table("does"), word_table("object_of"), word_table("idiom")
 _HAN_WORDS = any_of(word for word in (*_LOOKS_UP, *_LOOKED_UP, *_DOES, *_OBJECTS) if not word.isascii())
@@ -90,7 +91,7 @@ def _action_named(name: str) -> str | None:
     if not words or words[0] in _LOOKS_UP or (words[-1] in _LOOKED_UP and words[0] not in _NEVER_A_NOUN):
         return None
     verbs = [word for word in words if word in _DOES or word in _LOOKS_UP]
-    if not verbs or verbs[0] in _LOOKS_UP:
+    if not verbs or " ".join(words) in _RECORDS or verbs[0] in _LOOKS_UP:
         return None
     verb = verbs[-1] if verbs[0] in _OBJECTS else verbs[0]
     if verb != words[0] and (verb in _OBJECTS or verb == "request") and verb not in _NEVER_A_NOUN:

@@ -8,6 +8,9 @@ MOMENTS = DAYS | {"time"}
 UNMEASURED = frozenset({"number", "count"})
 MINUTES_A_DAY = 1440
 
+_ONE_CURRENCY = ({"dollar", "usd"}, {"yuan", "cny"}, {"dollar", "yuan"})
+_AMBIGUOUS_UNITS = frozenset({"g", "m"})  # 16G, 100M
+
 Date = tuple[int | None, int | None, int | None]
 
 
@@ -25,6 +28,7 @@ class Value:
     start: int = 0
     end: int = 0
     vague: bool = False  # it may be no value at all: "一个", "a month", "5G"
+    loose: bool = False  # it can back a claim and is none itself: "half", "next day", 第三
     edge: str = ""  # "start" or "end" of a range
 
     @property
@@ -40,9 +44,9 @@ class Value:
         if self.kind == "code":
             return [self.code[-4:], *([self.amount] if self.amount else [])]
         if self.kind in ("time", "weekday"):
-            return [(self.kind, reading) for reading in self.readings]
+            return [*((self.kind, reading) for reading in self.readings), *([self.amount] * (self.kind == "time"))]
         if self.kind == "date":
-            return [("month", self.date[1]), *([float(self.date[2])] if self.date[2] else [])]
+            return [("month", self.date[1]), *(float(part) for part in self.date[::2] if part)]
         if self.kind == "day":
             return [("day", self.amount)]
         keys: list[Hashable] = [self.amount, self.base]
@@ -87,7 +91,11 @@ def same(claim: Value, fact: Value) -> bool:
         return all(a == b for a, b in pairs if a and b) and (not claim.date[2] or bool(fact.date[2]))
     if "date" in (claim.kind, fact.kind):  # "17号" is a day or a house number
         date, other = (claim, fact) if claim.kind == "date" else (fact, claim)
+        if other is claim and other.amount == date.date[0]:
+            return other.kind in UNMEASURED or other.unit == "年"
         return other.kind in UNMEASURED and not date.date[1] and date.date[2] == other.amount
+    if claim.kind == "time" and fact.kind == "number" and fact.edge:  # "open 9-5"
+        return claim.amount == fact.amount and claim.readings[0] % 60 == 0
     if claim.kind in MOMENTS or fact.kind in MOMENTS:
         if claim.kind != fact.kind:
             return False
@@ -99,9 +107,11 @@ def same(claim: Value, fact: Value) -> bool:
 
 def _same_amount(claim: Value, fact: Value) -> bool:
     if claim.kind == fact.kind:
-        if claim.kind == "money" and claim.unit and fact.unit and claim.unit != fact.unit:
+        units = {claim.unit, fact.unit} - {""}
+        if claim.kind == "money" and len(units) > 1 and units not in _ONE_CURRENCY:
             return False
-        return claim.base == fact.base
+        in_cents = claim.kind == "money" and not fact.unit and claim.scale < fact.scale  # `"fee": 27` and 27p
+        return claim.base == fact.base or (in_cents and claim.amount == fact.amount)
     kinds = {claim.kind, fact.kind}
     if kinds == {"percent", "number"}:
         percent, number = (claim, fact) if claim.kind == "percent" else (fact, claim)
@@ -109,7 +119,7 @@ def _same_amount(claim: Value, fact: Value) -> bool:
     if claim.amount != fact.amount:
         return False
     if "count" not in kinds or "number" in kinds:
-        return "number" in kinds
+        return "number" in kinds or not _AMBIGUOUS_UNITS.isdisjoint((claim.unit, fact.unit))
     # Any English word after a number makes it a count ("45 plus tax"), and 12期 are as a rule 12 months.
     count, other = (claim, fact) if claim.kind == "count" else (fact, claim)
     if other.kind == "money":

@@ -25,7 +25,7 @@ _OPENERS = frozenset(
     re.split(r"[^a-z]", word)[0] or word[0]
     for table in (NUMBER_WORDS, HAN_NUMERALS, MONTHS, WEEKDAYS, WEEKS, DAYS, PERIODS, CLOCK_WORDS, CURRENCIES, PHRASES)
     for word in table
-) | {"half", "quarter"}
+) | {"half", "quarter", *"百千万"}
 _OPENING_SIGNS = re.escape("".join(sorted(word for word in _OPENERS if not "a" <= word <= "z" and len(word) == 1)))
 _CANDIDATE = re.compile(
     rf"(?P<link>{LINK})|(?P<word>[a-z]+)(?P<code>(?:_[a-z]+){{0,3}}[-_]?[0-9])?|[0-9]+|[{_OPENING_SIGNS}]"
@@ -38,9 +38,9 @@ _NAME_PREFIXES = frozenset("第初高大双唯统万之每这那哪同另任上�
 def find_values(text: str, *, exact_clock: bool = False) -> list[Value]:
     values: list[Value] = []
     position = 0
-    for match in _CANDIDATE.finditer(text):
-        word = match["word"]
-        if (word and word not in _OPENERS and not match["code"]) or match.start() < position:
+    while match := _CANDIDATE.search(text, position):
+        word, position = match["word"], match.end()
+        if word and word not in _OPENERS and not match["code"]:
             continue
         if found := _read(match, exact_clock=exact_clock):
             values.extend(found)
@@ -60,16 +60,15 @@ def _read(match: re.Match[str], *, exact_clock: bool) -> list[Value]:
             read_date(text, start)
             or read_time(text, start, exact_clock=exact_clock)
             or read_phone(text, start)
+            or read_phrase(text, start)
             or read_amount(text, start)
             or read_code(text, start)
         )
     found = read_day(text, start) or read_time(text, start, exact_clock=exact_clock) or read_date(text, start)
-    found = found or read_phrase(text, start)
-    if found or (
-        text[start] in HAN_NUMERALS and text[start - 1 : start] in _NAME_PREFIXES and text[start] in "一二两三"
-    ):
-        return found
-    return read_amount(text, start) or (read_code(text, start) if match["code"] else [])
+    found = found or read_phrase(text, start) or read_amount(text, start)
+    if found and text[start] in "一二两三" and text[start - 1 : start] in _NAME_PREFIXES and found[0].amount < 10:
+        found[0].vague = found[0].loose = found[0].is_amount
+    return found or (read_code(text, start) if match["code"] else [])
 
 
 def _join(values: list[Value], text: str) -> list[Value]:

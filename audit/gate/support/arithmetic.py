@@ -5,6 +5,7 @@ of, a quantity must be one that somebody named, and each operation needs words t
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 from audit.gate.lazy import lazy
@@ -56,7 +57,8 @@ class Working:
         self.near = [other for other in claim.sentence.values if other is not value]
         self.is_money = value.kind == "money" or (value.kind == "number" and not value.unit)
         self.totals = self._calls_for("sum.total")
-        self.compares = self._calls_for("sum.difference")
+        self.settles = self.is_money and self._calls_for("sum.settlement")
+        self.compares = self.settles or self._calls_for("sum.difference")
 
     def _calls_for(self, cue: str) -> bool:
         """The question's words reach only the sentences that answer it."""
@@ -72,7 +74,12 @@ class Working:
         picked = self.operands.pick(
             (*kinds, "count") if self.value.kind == "number" else kinds, _MAX_AMOUNTS, self.near
         )
-        return [term for term in picked if term.value.unit in ("", self.value.unit) or term.value.kind != "number"]
+        picked = [term for term in picked if term.value.unit in ("", self.value.unit) or term.value.kind != "number"]
+        # "My bag is 27" is in the unit of the allowance.
+        return [
+            term._replace(value=replace(term.value, scale=self.value.scale)) if term.value.kind == "number" else term
+            for term in picked
+        ]
 
     @lazy
     def quantities(self) -> list[float]:
@@ -113,8 +120,7 @@ class Working:
         yield from sums
         bases = [term.value.base for term in self.terms]
         extras = [0, *(sign * term.value.base for term in self.addends[:4] for sign in (1, -1))]
-        for share in self._shares() if self.is_money or self.near else ():
-            parts = (share, 1 - share, 1 + share)
+        for parts in self._shares() if self.is_money or self.near else ():
             yield from (base * part for base in (*bases, *sums[:120]) for part in parts)
             yield from (base * part + extra for base in bases for part in parts for extra in extras)
         if self.claim.sentence.has("cue.each") and not self._is_given_directly():
@@ -153,6 +159,7 @@ class Working:
                 yield gap
                 if self.is_money:
                     thirds = [third.value.base for third in self.addends[:4] if third not in (first, second)]
+                    thirds = thirds if self.totals or self.settles else []
                     yield from (gap * count for count in self.quantities)
                     yield from (gap + sign * third for third in thirds for sign in (1, -1))
         if self.compares and self.is_money:
@@ -170,20 +177,24 @@ class Working:
         fees = [0, *(sign * term.value.base for term in self.terms for sign in (1, -1) if term.label)]
         return (total + fee for column in columns.values() for total in column for fee in fees)
 
-    def _shares(self) -> list[float]:
-        """Percentages to apply, and those that JSON gives without a sign: `"tax_rate": 0.06`, `"discount": 20`."""
+    def _shares(self) -> list[tuple[float, ...]]:
+        """What each percentage multiplies by. JSON may give one with no sign: `"tax_rate": 0.06`, `"discount": 20`."""
         around = self.claim.around
         called = self.totals or self.compares or any(term in _SHARES or term.startswith("@charge.") for term in around)
         called = called and self.is_money
         rates = self.operands.pick(("percent",), 3, self.near)
-        shares = [rate.value.amount / 100 for rate in rates if called or rate.value in self.operands.stated]
+        shares = [
+            (rate.value.amount / 100, rate.value.unit == "off" or "@measure.discount" in rate.label)
+            for rate in rates
+            if called or rate.value in self.operands.stated
+        ]
         for fact in self.operands.in_play[:40] if called else ():
-            amount = fact.value.amount
-            if fact.value.kind == "number" and "@measure.discount" in fact.label and amount < 100:
-                shares.append(amount if amount < 1 else amount / 100)
-            elif fact.value.kind == "number" and "@general.rate" in fact.label and amount < 1:
-                shares.append(amount)
-        return shares[:4]
+            amount, is_off = fact.value.amount, "@measure.discount" in fact.label
+            if fact.value.kind == "number" and (
+                amount < 100 if is_off else amount < 1 and "@general.rate" in fact.label
+            ):
+                shares.append((amount if amount < 1 else amount / 100, is_off))
+        return [(share, 1 - share) if is_off else (share, 1 - share, 1 + share) for share, is_off in shares[:4]]
 
     def _divisors(self) -> list[float]:
         return [*self.quantities, *([12] if "@period.month" in self.claim.label else [])]
@@ -219,6 +230,8 @@ def _is_quantity(fact: Fact) -> bool:
 
 
 def _as_quantity(value: Value) -> tuple[float, ...]:
+    if value.loose and value.kind != "count":
+        return ()
     if (
         not value.is_amount
         or value.kind in ("money", "percent")

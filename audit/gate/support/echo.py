@@ -66,7 +66,7 @@ def is_about_customer(claim: Claim, value: Value, origin: Clause) -> bool:
     asked = doubted or origin.sentence.is_question
     if value.kind in ("money", "percent"):
         priced = bool(concepts(claim.label, "charge") or claim.label & {"@general.price", "@general.fee"})
-        return not ((clause.has("cue.asserts") and (asked or value.kind == "percent" or priced)) or (asked and priced))
+        return not asked and not (clause.has("cue.asserts") and (priced or value.kind == "percent"))
     promised = not _PROMISED.isdisjoint(claim.label)
     if value.kind in MOMENTS:
         opens = value.kind == "time" and "@edge.start" in claim.label and doubted

@@ -19,8 +19,8 @@ def force_of(clause: Clause, value: Value, label: Terms) -> Force:
     if clause.has("unconfirmed") or _is_left_open(clause) or not _is_a_value(clause, value):
         return None
     if value.kind == "code":
-        return "suggested" if value.unit == "link" else "stated"
-    if value.kind in ("money", "percent"):
+        return "suggested" if value.unit == "link" or value.vague else "stated"
+    if value.kind in ("money", "percent") or (clause.sentence.has("modal.read_back") and value.kind != "day"):
         return "stated"
     asks = is_proposed(clause) or clause.has("modal.offer")
     if value.kind in DAYS and value.kind != "date":
@@ -48,6 +48,8 @@ def _is_left_open(clause: Clause) -> bool:
 
 
 def _is_a_value(clause: Clause, value: Value) -> bool:
+    if value.loose:
+        return value.kind == "day" and value.amount > 1
     index = clause.word_at(value.start)
     if (
         clause.covers("emergency", index)
@@ -56,7 +58,7 @@ def _is_a_value(clause: Clause, value: Value) -> bool:
     ):
         return "@measure.phone" not in clause.terms and not clause.has("advice") and value.kind != "code"
     if value.kind == "code":
-        return not value.vague and "@" not in value.code[:1]
+        return True
     if value.kind in ("count", "number") and not clause.passage.text[value.start].isdigit() and value.amount <= 3:
         return clause.has("cue.counting") and _counts_things(clause, value)
     if value.kind == "count" and value.amount < 10 and not _counts_things(clause, value):

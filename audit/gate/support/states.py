@@ -161,7 +161,7 @@ class StateJudge:
 
     def _customer_said(self, state: str, holds: bool) -> bool:
         """Customers know what they have paid, received or lost. They cannot vouch for stock or validity."""
-        if holds and state in (*SUPPLY, "active"):
+        if (holds and state in (*SUPPLY, "active")) or (state, holds) == ("delayed", False):
             return False
         return any(
             (said, so) == (state, holds)
