@@ -1,5 +1,6 @@
 """Django's settings, read from the environment. docs/settings.md lists the variables."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -33,6 +34,8 @@ if REPLYQA_LLM_OUTPUT_METHOD not in ("", *OUTPUT_METHODS):
     raise ImproperlyConfigured(f"REPLYQA_LLM_OUTPUT_METHOD must be empty or one of {', '.join(OUTPUT_METHODS)}.")
 REPLYQA_LEASE_SECONDS = env.float("REPLYQA_LEASE_SECONDS", 15)
 REPLYQA_WEB_THREADS = env.int("REPLYQA_WEB_THREADS", 256)
+REPLYQA_RATE_LIMIT = env.int("REPLYQA_RATE_LIMIT", 12_000)
+REPLYQA_METRICS_TOKEN = env.str("REPLYQA_METRICS_TOKEN", "")
 
 SECRET_KEY = env.str("REPLYQA_SECRET_KEY", "") or secret_key_in(REPLYQA_HOME)
 SECRET_KEY_FALLBACKS = env.list("REPLYQA_OLD_SECRET_KEYS", default=[])
@@ -43,7 +46,12 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("REPLYQA_ALLOWED_H
 if public_url.hostname:
     ALLOWED_HOSTS.append(public_url.hostname)
     CSRF_TRUSTED_ORIGINS = [f"{public_url.scheme}://{public_url.netloc}"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = public_url.scheme == "https"
+if public_url.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_REDIRECT_EXEMPT = [r"^(api|v1|channels)/"]  # A redirected POST loses its message.
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]  # HSTS preloading is for a domain's owner to choose.
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
 
 INSTALLED_APPS = [
@@ -57,6 +65,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "axes",
     "django_filters",
     "rest_framework",
     "drf_spectacular",
@@ -79,7 +88,9 @@ INSTALLED_APPS = [
     "replyqa.server",
 ]
 MIDDLEWARE = [
+    "replyqa.server.probes.probes",
     "django.middleware.security.SecurityMiddleware",
+    "replyqa.server.security.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -89,6 +100,7 @@ MIDDLEWARE = [
     "replyqa.admin.middleware.user_preferences",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "replyqa.urls"
 TEMPLATES = [
@@ -133,6 +145,14 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+# The pair: by address alone one typist locks out an office, and by name alone anyone locks out the crisis desk.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_LOCKOUT_CALLABLE = "replyqa.server.security.locked_out"
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = False
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
 
@@ -150,11 +170,23 @@ EMAIL_TIMEOUT = 15
 
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "memory://localhost/"
 
+# Processes that share a Redis broker share their rate-limit counters through it too.
+redis_url = CELERY_BROKER_URL if CELERY_BROKER_URL.startswith(("redis:", "rediss:")) else ""
+if cache_url := env.str("CACHE_URL", "") or redis_url:
+    timeouts = {"socket_timeout": 0.5, "socket_connect_timeout": 0.5}
+    backend = "django.core.cache.backends.redis.RedisCache"
+    CACHES = {"default": {"BACKEND": backend, "LOCATION": cache_url, "KEY_PREFIX": "replyqa", "OPTIONS": timeouts}}
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"json": {"()": "replyqa.core.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    # Only ReplyQA's own level can be lowered: libraries log whole requests when they are verbose.
+    "loggers": {
+        "replyqa": {"level": env.str("REPLYQA_LOG_LEVEL", "").upper() or "WARNING"},
+        "django": {"handlers": [], "level": "ERROR"},
+        "axes": {"level": "ERROR"},
+    },
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from functools import reduce
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from django.contrib import admin, messages
 from django.contrib.admin.utils import get_fields_from_path
@@ -74,7 +74,7 @@ class ScopedAdmin(RoleBound, ModelAdmin):
     list_per_page = 50
     warn_unsaved_form = True
     # unfold leaves these without types.
-    formfield_overrides: ClassVar[Any]
+    formfield_overrides: Any
     list_before_template: Any
     list_after_template: Any
     change_form_before_template: Any
@@ -173,9 +173,9 @@ class ReadOnlyAdmin(ScopedAdmin):
 
 class ScopedTabularInline(RoleBound, TabularInline):
     extra = 0
-    formfield_overrides: ClassVar[Any]
+    formfield_overrides: Any
 
 
 class ScopedStackedInline(RoleBound, StackedInline):
     extra = 0
-    formfield_overrides: ClassVar[Any]
+    formfield_overrides: Any

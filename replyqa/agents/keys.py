@@ -17,10 +17,19 @@ LAST_USE_PRECISION = timedelta(minutes=1)
 
 
 @transaction.atomic
-def key_create(*, name: str, agent: Agent, role: str, actor: Actor) -> tuple[ApiKey, str]:
+def key_create(
+    *, name: str, agent: Agent, role: str, actor: Actor, requests_per_minute: int | None = None
+) -> tuple[ApiKey, str]:
     """Return the row and the secret, which can't be had again."""
     secret = f"rqa_{secrets.token_urlsafe(32)}"
-    key = ApiKey(name=name, agent=agent, role=role, prefix=secret[:10], digest=_digest(secret))
+    key = ApiKey(
+        name=name,
+        agent=agent,
+        role=role,
+        requests_per_minute=requests_per_minute,
+        prefix=secret[:10],
+        digest=_digest(secret),
+    )
     key.full_clean()
     key.save()
     event_record(KEY_CREATED, actor=actor, target=key, agent_key=agent.pk, role=role)

@@ -3,6 +3,7 @@
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["replyqa.api.access.KeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["replyqa.api.access.HasRole"],
+    "DEFAULT_THROTTLE_CLASSES": ["replyqa.api.throttling.KeyRate"],
     "DEFAULT_PARSER_CLASSES": ["replyqa.api.parsing.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "replyqa.api.parsing.AlwaysJSON",

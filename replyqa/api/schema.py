@@ -12,6 +12,7 @@ ERRORS = {
     "401": "The key is missing, unknown or revoked.",
     "403": "The key's role may not do this.",
     "404": "No such thing belongs to the key's agent.",
+    "429": "The key is over its rate limit. Wait for Retry-After seconds.",
 }
 ERRORS_OF_WRITES = {
     "409": "Somebody else got there first.",

@@ -3,7 +3,7 @@ from django.urls.converters import StringConverter
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.negotiation import DefaultContentNegotiation
 
-from replyqa.api import fallbacks, health
+from replyqa.api import fallbacks
 from replyqa.api.openai import views as openai
 from replyqa.api.v1 import alerts, apps, audits, checks, conversations, drafts, memories, outbox, tool_calls, turns
 
@@ -45,7 +45,6 @@ v1 = [
 ]
 
 urlpatterns = [
-    path("healthz", health.healthz),
     path("api/v1/", include(v1)),
     path("v1/chat/completions", openai.ChatCompletions.as_view()),
     path("v1/models", openai.Models.as_view()),

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -77,7 +77,7 @@ class _Heartbeat:
                     # A locked row is being committed by its holder; waiting for it here could deadlock.
                     free = Job.objects.filter(lease__in=tokens).select_for_update(skip_locked=True)
                     Job.objects.filter(pk__in=free.values("pk")).update(lease_until=lease_expiry())
-            except DatabaseError:
+            except Exception:
                 logger.exception("Could not renew the leases")
             finally:
                 connection.close()

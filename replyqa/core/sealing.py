@@ -9,8 +9,9 @@ from functools import cache
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+from django.apps import apps
 from django.conf import settings
-from django.db import models
+from django.db import models, transaction
 from django.utils.translation import gettext as _
 
 from replyqa.core.errors import ServiceError
@@ -34,6 +35,18 @@ def unseal(sealed: str) -> str:
         return _cipher().decrypt(sealed).decode() if sealed else ""
     except InvalidToken:
         raise UnreadableSecret from None
+
+
+@transaction.atomic
+def secrets_reseal() -> int:
+    """Encrypt all of them under the present key, or none if any can't be read. Returns how many there are."""
+    columns = [field for model in apps.get_models() for field in model._meta.fields if isinstance(field, SealedField)]
+    count = 0
+    for column in columns:
+        rows = column.model._base_manager.select_for_update().exclude(**{column.name: ""})
+        for pk, sealed in rows.values_list("pk", column.name):
+            count += rows.filter(pk=pk).update(**{column.name: seal(unseal(sealed))})
+    return count
 
 
 def _cipher() -> MultiFernet:

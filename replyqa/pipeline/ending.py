@@ -1,5 +1,6 @@
 """The ways a turn ends that need no draft. The caller has locked the conversation."""
 
+import logging
 from collections.abc import Iterable
 
 from django.utils import timezone
@@ -13,6 +14,8 @@ from replyqa.delivery.models import Delivery
 from replyqa.delivery.outbox import outbox_put
 from replyqa.pipeline.models import Outcome, Turn
 from replyqa.review.models import HoldReason
+
+logger = logging.getLogger(__name__)
 
 
 def turn_load(turn_id: int) -> Turn:
@@ -41,6 +44,9 @@ def turn_end(turn: Turn, outcome: Outcome) -> None:
             message_add(conversation=turn.conversation, author=Message.Author.OUTSIDE, text=draft)
     turn.state, turn.outcome, turn.finished_at = Turn.State.DONE, outcome, timezone.now()
     turn.save()
+    milliseconds = round((turn.finished_at - turn.created_at).total_seconds() * 1000)
+    figures = {name: getattr(turn, name) for name in ("outcome", "hold_reason", "safety_source", "model_milliseconds")}
+    logger.info("Turn ended", extra={"fields": {"agent": turn.agent.slug, "milliseconds": milliseconds, **figures}})
 
 
 def turn_end_with_fixed_reply(turn: Turn, outcome: Outcome, key: str, purpose: str, *, inline: bool) -> None:

@@ -13,6 +13,7 @@ from replyqa.conversations.services import conversation_open, message_add
 from replyqa.core.errors import InvalidInput, ServiceError
 from replyqa.core.jobs import job_begin, job_enqueue, job_run
 from replyqa.core.leases import Lease
+from replyqa.core.logs import logging_turn
 from replyqa.delivery.models import Channel, Delivery
 from replyqa.delivery.outbox import outbox_acknowledge
 from replyqa.pipeline.analysis import turn_analyse
@@ -61,7 +62,8 @@ def turn_accept(incoming: Incoming, *, caller: Caller | None) -> tuple[Turn, Lea
 
 
 def turn_run(turn: Turn, lease: Lease, caller: Caller) -> None:
-    job_run(lease, lambda lease: _process(turn, lease, caller))
+    with logging_turn(turn.uid):
+        job_run(lease, lambda lease: _process(turn, lease, caller))
 
 
 def _store(incoming: Incoming) -> tuple[Turn, bool]:
@@ -146,7 +148,8 @@ def _resume(turn: Turn, caller: Caller | None) -> None:
         turn.save(update_fields=["state"])
         lease = _start(turn, ANSWER_JOB, caller)
     if lease:
-        job_run(lease, lambda lease: turn_answer(turn, lease, caller))
+        with logging_turn(turn.uid):
+            job_run(lease, lambda lease: turn_answer(turn, lease, caller))
 
 
 def turn_await(turn_id: int, caller: Caller) -> Turn:

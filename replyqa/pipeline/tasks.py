@@ -1,6 +1,7 @@
 from replyqa.core.celery import Queue
 from replyqa.core.jobs import job, job_enqueue
 from replyqa.core.leases import Lease
+from replyqa.core.logs import logging_turn
 from replyqa.pipeline.analysis import LATE_ANALYSIS_JOB, turn_analyse, turn_analyse_late
 from replyqa.pipeline.answer import turn_answer
 from replyqa.pipeline.ending import turn_load
@@ -16,7 +17,8 @@ def analyse(lease: Lease) -> None:
     """A waiting caller does the whole turn under this job, so after a crash the turn may be at any stage."""
     turn = turn_load(lease.subject)
     if turn.state == Turn.State.ANALYSING:
-        turn_analyse(turn, lease)
+        with logging_turn(turn.uid):
+            turn_analyse(turn, lease)
     if turn.state == Turn.State.DRAFTING:
         job_enqueue(ANSWER_JOB, turn.pk)
 
@@ -25,12 +27,15 @@ def analyse(lease: Lease) -> None:
 def answer(lease: Lease) -> None:
     turn = turn_load(lease.subject)
     if turn.state == Turn.State.DRAFTING:
-        turn_answer(turn, lease)
+        with logging_turn(turn.uid):
+            turn_answer(turn, lease)
 
 
 @job(LATE_ANALYSIS_JOB, queue=Queue.URGENT)
 def analyse_late(lease: Lease) -> None:
-    turn_analyse_late(turn_load(lease.subject), lease)
+    turn = turn_load(lease.subject)
+    with logging_turn(turn.uid):
+        turn_analyse_late(turn, lease)
 
 
 @job(REGENERATE_JOB, queue=Queue.REPLIES)

@@ -18,5 +18,14 @@ class Command(BaseCommand):
             return super().execute(*args, **options)
         except ServiceError as error:
             raise CommandError(": ".join(filter(None, [error.field, error.message])), returncode=BAD_INPUT) from None
+        except OSError as error:
+            if error.filename is None:
+                raise
+            raise CommandError(f"{error.filename}: {error.strerror}.", returncode=BAD_INPUT) from None
         except ValidationError as error:
             raise CommandError(" ".join(error.messages), returncode=BAD_INPUT) from None
+
+    def say(self, text: str) -> None:
+        """Print at once, also into a pipe."""
+        self.stdout.write(text)
+        self.stdout.flush()

@@ -6,17 +6,24 @@ import logging
 import os
 import socket
 import sys
-from typing import NoReturn
+from argparse import ArgumentParser
+from importlib import import_module
+from typing import Any, NoReturn
 
 import uvicorn
-from django.db import connection
 from django.urls import get_resolver
+from uvicorn.supervisors import Multiprocess
 
 from audit import gate
 from replyqa import llm
 from replyqa.core.errors import InvalidInput
 
 GRACE_SECONDS = 10
+
+
+def add_address(parser: ArgumentParser) -> None:
+    parser.add_argument("--host", default="127.0.0.1")
+    parser.add_argument("--port", type=int, default=8000)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -39,13 +46,22 @@ def warm_up() -> None:
     get_resolver().url_patterns  # noqa: B018
     llm.warm_up()
     gate.verify({"messages": [{"role": "user", "content": "How much? 多少钱？"}], "reply": "It is $5. 5元。"})
-    connection.close()
     gc.freeze()  # What is loaded by now lives for ever, and needn't be looked at in each collection.
 
 
-def serve(listener: socket.socket) -> NoReturn:
+def warm_application() -> Any:
+    """Each web process starts here, and may be a new interpreter."""
+    application = import_module("replyqa.server.asgi").application
+    warm_up()
+    return application
+
+
+def serve(listener: socket.socket, *, processes: int = 1) -> NoReturn:
     config = uvicorn.Config(
-        "replyqa.server.asgi:application",
+        f"{__name__}:warm_application",
+        factory=True,
+        workers=processes,
+        timeout_worker_healthcheck=60,
         log_config=None,
         access_log=False,
         lifespan="off",
@@ -55,8 +71,15 @@ def serve(listener: socket.socket) -> NoReturn:
         timeout_graceful_shutdown=GRACE_SECONDS,
     )
     with contextlib.suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+        if processes > 1:
+            Multiprocess(config, sockets=[listener]).run()
+        else:
+            uvicorn.Server(config).run([listener])
+    exit_now(0)
+
+
+def exit_now(status: int) -> NoReturn:
     logging.shutdown()
     sys.stdout.flush()
-    # Don't wait for threads that are waiting on a model: their jobs are leased, and are taken up at the next start.
-    os._exit(0)
+    # Don't wait for threads that are waiting on a model: their jobs are leased, and another process takes them up.
+    os._exit(status)

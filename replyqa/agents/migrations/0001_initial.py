@@ -390,6 +390,16 @@ class Migration(migrations.Migration):
                         verbose_name="role",
                     ),
                 ),
+                (
+                    "requests_per_minute",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        help_text="Empty uses the server's limit.",
+                        null=True,
+                        validators=[django.core.validators.MinValueValidator(1)],
+                        verbose_name="requests a minute",
+                    ),
+                ),
                 ("prefix", models.CharField(editable=False, max_length=12, verbose_name="starts with")),
                 ("digest", models.CharField(editable=False, max_length=64, unique=True)),
                 (

@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser
+from django.core.validators import MinValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -33,6 +34,13 @@ class ApiKey(models.Model):
     name = models.CharField(_("name"), max_length=100)
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="api_keys", verbose_name=_("agent"))
     role = models.CharField(_("role"), max_length=20, choices=Role, default=Role.BOT)
+    requests_per_minute = models.PositiveIntegerField(
+        _("requests a minute"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text=_("Empty uses the server's limit."),
+    )
     prefix = models.CharField(_("starts with"), max_length=12, editable=False)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)

@@ -25,8 +25,6 @@ class Command(commands.Command):
         database_prepare()
         try:
             self.load(file) if action == "load" else self.dump(file)
-        except OSError as error:
-            raise InvalidInput(f"{error.strerror}.", field=file) from None
         except UnicodeDecodeError:
             raise InvalidInput("TOML must be saved as UTF-8, and this is not.", field=file) from None
 

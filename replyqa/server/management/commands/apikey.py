@@ -17,10 +17,12 @@ class Command(commands.Command):
         parser.add_argument("name", help="what the key is for")
         parser.add_argument("--agent", required=True, metavar="SLUG")
         parser.add_argument("--role", choices=ApiKey.Role.values, default=ApiKey.Role.BOT)
+        parser.add_argument("--rate", type=int, metavar="N", help="requests a minute (default: REPLYQA_RATE_LIMIT)")
 
-    def handle(self, *args: Any, name: str, agent: str, role: str, **options: Any) -> None:
+    def handle(self, *args: Any, name: str, agent: str, role: str, rate: int | None, **options: Any) -> None:
         database_prepare()
         if not (found := Agent.objects.filter(slug=agent).first()):
             known = ", ".join(Agent.objects.filter(parent=None).values_list("slug", flat=True))
             raise InvalidInput(f"There is no agent {agent!r}. The agents are: {known}.")
-        self.stdout.write(key_create(name=name, agent=found, role=role, actor=COMMAND_LINE)[1])
+        _, secret = key_create(name=name, agent=found, role=role, actor=COMMAND_LINE, requests_per_minute=rate)
+        self.stdout.write(secret)

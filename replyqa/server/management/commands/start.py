@@ -7,7 +7,7 @@ from replyqa.agents.models import Provider
 from replyqa.agents.selectors import default_endpoint
 from replyqa.server import commands, web
 from replyqa.server.demo import demo_curl, demo_load
-from replyqa.server.setup import FIRST_USER, database_prepare, first_user_create
+from replyqa.server.setup import database_prepare, login_lines
 from replyqa.server.workers import beat_start, workers_start
 
 
@@ -16,8 +16,7 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--demo", action="store_true", help="add two sample agents with conversations")
-        parser.add_argument("--host", default="127.0.0.1")
-        parser.add_argument("--port", type=int, default=8000)
+        web.add_address(parser)
 
     def handle(self, *args: Any, demo: bool, host: str, port: int, **options: Any) -> None:
         listener = web.listen(host, port)
@@ -32,12 +31,8 @@ class Command(commands.Command):
         workers_start()
         beat_start()
         # Last of all, since the password can't be shown again if anything fails after it is made.
-        if password := first_user_create():
-            lines[1:1] = [f"User:      {FIRST_USER}", f"Password:  {password}  (shown only this once)"]
-        else:
-            lines[1:1] = [f"Login:     as before. For a new password: replyqa changepassword {FIRST_USER}"]
-        self.stdout.write("\n".join([*lines, "", "ReplyQA is running. Ctrl-C stops it."]))
-        self.stdout.flush()
+        lines[1:1] = login_lines()
+        self.say("\n".join([*lines, "", "ReplyQA is running. Ctrl-C stops it."]))
         web.serve(listener)
 
     def facts(self, address: str) -> list[str]:
