@@ -17,7 +17,7 @@ def direct_answer(turn: Turn) -> Iterator[Finding]:
     if not sentences or turn.calls_for_silence or _only_greets(turn):
         return
     first = next((sentence for sentence in sentences[:3] if not _is_lead_in(sentence, turn)), sentences[0])
-    if all(_says_nothing(clause, turn) for clause in first.clauses):
+    if _is_filler(first, turn):
         yield Finding("filler", first)
     elif note := _fault(first, turn):
         yield Finding(note, first)
@@ -38,6 +38,19 @@ def _is_lead_in(sentence: Sentence, turn: Turn) -> bool:
         return not _touches(sentence, turn) and not sentence.has("negation")
     asked_what = any(message.has("wh") for message in turn.dialogue.unanswered)
     return all(clause.has("assent") for clause in sentence.clauses) and not asked_what
+
+
+def _is_filler(sentence: Sentence, turn: Turn) -> bool:
+    rest = [clause for clause in sentence.clauses if not _says_nothing(clause, turn)]
+    if not rest or not sentence.has("filler") or sentence.is_question:
+        return not rest
+    # A slogan after "Thanks for choosing us," is no more an answer than the thanks.
+    return not any(
+        clause.has("answer", "negation", "hedge", "report", "next_step", "ask.request", "apology")
+        or any(not value.vague for value in clause.values)
+        or _touches(clause, turn)
+        for clause in rest
+    )
 
 
 def _says_nothing(clause: Clause, turn: Turn) -> bool:

@@ -133,11 +133,11 @@ def _things(clause: Clause) -> int:
 
 
 def _slot(clause: Clause) -> str | None:
-    if not clause.has("slot", "slot_ask"):
+    if not clause.has("slot", "slot_ask", "any_ask"):
         return None
     start, end = _asking_part(clause)
     heads = clause.find("wh") + clause.find("ask.request") + clause.find("ask.having")
-    for family in ("slot_ask", "slot"):
+    for family in ("slot_ask", "slot", "any_ask"):
         found = [
             (first, first - last, name)
             for name in clause.members(family, start, end)

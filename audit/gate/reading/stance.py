@@ -24,6 +24,8 @@ def says(passage: Passage, name: str) -> bool:
 def _is_supposed(clause: Clause, index: int, name: str) -> bool:
     if name in ("grievance.threat", "high_intent", "risk"):  # these are usually said with an "if"
         return False
+    if clause.has("customer.elsewhere") and name != "grievance.money_back":
+        return True
     before = clause.sentence.clauses[max(clause.index - 1, 0) : clause.index]
     if clause.precedes("customer.hypothesis", index, 12):
         return asks(clause.passage)

@@ -45,7 +45,7 @@ _MOMENTS = {"date": ("date", "weekday", "day"), "time": ("time",), "when": ("dat
 
 def subject_of(clause: Clause) -> Terms:
     """What an ask is about, beyond the words that ask and the slot's own name."""
-    names = ("wh", "vague", "ask.request", "slot", "slot_ask", "side")
+    names = ("wh", "vague", "ask.request", "slot", "slot_ask", "any_ask", "side")
     covered = {index for name in names for hit in clause.find(name) for index in range(*hit)}
     terms = [term for index, term in clause.placed_terms if covered.isdisjoint((index, index + is_han(term)))]
     return specific(frozenset(terms))
@@ -65,10 +65,12 @@ def _is_same(ask: Ask, earlier: Ask) -> bool:
     if ask.slot and earlier.slot:
         if ask.slot != earlier.slot:
             # "When?" after "What day?" is the same question. "What time?" after "When?" narrows it.
-            return ask.slot in ("when", "place") and {ask.slot, earlier.slot} in _ALIKE and not subject - old_subject
+            return (
+                ask.slot in ("when", "place") and {ask.slot, earlier.slot} in _ALIKE and _overlap(subject, old_subject)
+            )
         if earlier.things > 1 and ask.things == 1:
             return False
-        if ask.slot in _SINGLE or not subject or not old_subject or not subject.isdisjoint(before.sentence.terms):
+        if ask.slot in _SINGLE or _overlap(subject, old_subject):
             return True
         return ask.slot == "quantity" and not wording(ask.terms).isdisjoint(earlier.terms)
     own, old = wording(ask.terms), wording(earlier.terms)
@@ -78,6 +80,10 @@ def _is_same(ask: Ask, earlier: Ask) -> bool:
     return shared >= (0.6 if ask.is_open else 0.75) * max(len(subject), len(old_subject)) or (
         ask.is_open and shared == len(subject)
     )
+
+
+def _overlap(subject: Terms, other: Terms) -> bool:
+    return not subject or not other or not subject.isdisjoint(other)
 
 
 def _differ(ask: Clause, other: Clause) -> bool:

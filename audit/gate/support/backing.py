@@ -78,7 +78,8 @@ class Backing:
         wanted = self._wanted
         if self._repeats_customer(deed):
             return True
-        if failed or (wanted is not None and (not deed.types or not wanted.isdisjoint(deed.types))):
+        untyped = not deed.types and ("event" not in deed.classes or "light" in deed.classes)
+        if failed or (wanted is not None and (untyped or not wanted.isdisjoint(deed.types))):
             return deed.voice == "state" and not (deed.types or failed or deed.clause.has("modal.particular"))
         looked_up = any(record.action is None for record in records)
         if looked_up and (not deed.types or "event" in deed.classes or deed.clause.has("modal.reported")):
@@ -142,12 +143,17 @@ class Backing:
         values = self._values[record.index]
         ongoing = deed.clause.has("modal.ongoing") or deed.clause.has("under_way")
         named = {f"{family}.{kind}" for kind in deed.types for family in ("verb", "deed")}
+        about = specific(deed.clause.terms)
         for clause in values.clauses:
             if clause.has("negation", "condition") or not (clause.has("past", "carried_out") or ongoing):
                 continue
             if clause.has("under_way") and not ongoing and deed.word not in clause.terms:
                 continue
-            if deed.word in clause.terms or (clause.has(*named) and deed.voice != "own"):
+            if (
+                deed.word in clause.terms
+                or len(about & clause.terms) * 2 > len(about) > 1
+                or (clause.has(*named) and deed.voice != "own")
+            ):
                 return True
             is_status = len(clause.words) <= 7 and clause.has("carried_out", "under_way")
             if is_status and deed.voice != "own" and record.gist.has(*named) and self._wanted is None:
