@@ -74,7 +74,7 @@ class ScopedAdmin(RoleBound, ModelAdmin):
     list_per_page = 50
     warn_unsaved_form = True
     # unfold leaves these without types.
-    formfield_overrides: Any
+    formfield_overrides: Any  # type: ignore[misc]
     list_before_template: Any
     list_after_template: Any
     change_form_before_template: Any
@@ -173,9 +173,9 @@ class ReadOnlyAdmin(ScopedAdmin):
 
 class ScopedTabularInline(RoleBound, TabularInline):
     extra = 0
-    formfield_overrides: Any
+    formfield_overrides: Any  # type: ignore[misc]
 
 
 class ScopedStackedInline(RoleBound, StackedInline):
     extra = 0
-    formfield_overrides: Any
+    formfield_overrides: Any  # type: ignore[misc]
