@@ -59,7 +59,7 @@ class ContactProviderDocument(StrictSerializer, serializers.ModelSerializer[Prov
 def contact_provider_set(*, agent: Agent, contact_id: str, document: Mapping[str, Any], actor: Actor) -> None:
     """Replace it whole, so that a stored key is never sent to a new address."""
     settings = validated(ContactProviderDocument(data=document))
-    contact = agent.contacts.select_for_update(no_key=True).get_or_create(external_id=contact_id)[0]
+    contact = Contact.objects.select_for_update(no_key=True).get_or_create(agent=agent, external_id=contact_id)[0]
     _drop(contact)
     contact.provider = Provider.objects.create(
         name=f"contact-{uuid.uuid4().hex}",

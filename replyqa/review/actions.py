@@ -1,15 +1,15 @@
 """What a reviewer can do with an action: approve it, refuse it, or say how one with no result went."""
 
 from django.db import transaction
-from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from audit.events import Action, Actor, action, event_record
 from replyqa.agents.models import Agent
-from replyqa.conversations.models import Alert, Conversation, Message
-from replyqa.conversations.services import conversation_lock, text_required
+from replyqa.conversations.models import Alert, Message
+from replyqa.conversations.selectors import customer_wrote_since
+from replyqa.conversations.services import conversation_lock, conversation_require_seen, text_required
 from replyqa.core.errors import Conflict, ServiceError
 from replyqa.core.jobs import Retry, job_enqueue
 from replyqa.core.leases import Lease
@@ -30,14 +30,12 @@ RUN_JOB, WRITE_AGAIN_JOB = "tool_call.run", "draft.after_action"
 
 @transaction.atomic
 def action_approve(*, call_id: int, last_message_id: int, actor: Actor) -> None:
-    """Run it in the background. `last_message_id` is the customer's last message that the reviewer saw."""
+    """Run it in the background. `last_message_id` is the last message that the reviewer saw."""
     call = _locked(call_id, expected=Status.WAITING)
-    if last_message_id != last_customer_message(call.conversation):
-        problem = gettext("The customer has written again. Read that before you approve this.")
-        raise Conflict("customer_wrote_again", problem, field="last_message_id")
+    conversation_require_seen(call.conversation, last_message_id)
     if obstacle := _obstacle(call):
         raise ServiceError("action_cannot_run", str(obstacle.label), details={"reason": obstacle.value})
-    call.approved_at_message = last_message_id
+    call.approved_at_message = call.conversation.messages.latest("pk").pk
     _decide(call, Status.APPROVED, APPROVED, actor)
     job_enqueue(RUN_JOB, call.pk)
 
@@ -82,15 +80,11 @@ def action_run(call_id: int, lease: Lease) -> None:
             _draft_catch_up(call)
 
 
-def last_customer_message(conversation: Conversation) -> int:
-    return conversation.messages.filter(author=Message.Author.CUSTOMER).aggregate(last=Max("pk"))["last"] or 0
-
-
 def _start(call: ToolCall) -> bool:
     later = call.conversation.messages.filter(author=Message.Author.CUSTOMER, pk__gt=call.message_id)
     if obstacle := _obstacle(call):
         call_withdraw(call=call, reason=obstacle)
-    elif last_customer_message(call.conversation) != call.approved_at_message:
+    elif customer_wrote_since(call.conversation, call.approved_at_message or 0):
         call.status, call.reason, call.decided_by, call.decided_at = Status.WAITING, Reason.CUSTOMER_WROTE, "", None
         call.save()
     elif call.tool and not later.filter(assessment=None).exists():
