@@ -9,13 +9,14 @@ from rest_framework.test import APIClient
 from audit.events import SYSTEM
 from replyqa.agents.keys import key_revoke
 from replyqa.agents.models import ApiKey
+from replyqa.configuration.app_agents import app_agent_save
 from replyqa.review.takeover import manual_send
 from tests.support.factories import GOOD, api_client, make_agent, submit
 
 pytestmark = pytest.mark.django_db
 
 BOTS, REVIEWERS, READERS = {"bot", "app"}, {"reviewer"}, {"reviewer", "analyst"}
-EVERYONE = BOTS | READERS
+APPS, EVERYONE = {"app"}, BOTS | READERS
 
 # The route with a row of `world` in place of its id, and who may call it.
 ROUTES = {
@@ -39,8 +40,23 @@ ROUTES = {
     "GET /api/v1/messages/": READERS,
     "GET /api/v1/audits/": READERS,
     "GET /api/v1/memories/": READERS,
+    "GET /api/v1/tool-calls/": READERS,
+    "GET /api/v1/tool-calls/{tool_call}/": READERS,
+    "POST /api/v1/tool-calls/{tool_call}/approve/": REVIEWERS,
+    "POST /api/v1/tool-calls/{tool_call}/refuse/": REVIEWERS,
+    "POST /api/v1/tool-calls/{tool_call}/settle/": REVIEWERS,
+    "GET /api/v1/agents/{apps_agent}/": APPS,
+    "PUT /api/v1/agents/{apps_agent}/": APPS,
+    "PUT /api/v1/contacts/{contact}/provider/": APPS,
+    "DELETE /api/v1/contacts/{contact}/provider/": APPS,
     "POST /v1/chat/completions": BOTS,
     "GET /v1/models": BOTS,
+}
+# These take an id that need not exist yet. Slugs are shared, and each agent has contacts of its own.
+TO_ANOTHER_AGENT = {
+    "PUT /api/v1/agents/{apps_agent}/": 409,
+    "PUT /api/v1/contacts/{contact}/provider/": 400,
+    "DELETE /api/v1/contacts/{contact}/provider/": 204,
 }
 
 
@@ -56,6 +72,11 @@ def world():
         "delivery": delivery.uid,
         "alert": turn.conversation.alerts.get().pk,
         "conversation": "c-1",
+        "contact": "ann",
+        "tool_call": turn.message.tool_calls.create(
+            agent=agent, conversation=turn.conversation, contact=turn.conversation.contact, name="stock", status="ok"
+        ).uid,
+        "apps_agent": app_agent_save(parent=agent, slug="mia", document={}, actor=SYSTEM)[0].slug,
     }
     return agent, rows
 
@@ -92,7 +113,7 @@ def test_a_route_opens_only_to_its_roles_and_its_agent(world, route, allowed):
     for role in allowed:
         response = call(api_client(other, role), route, rows)
         if "{" in route:
-            assert response.status_code == 404
+            assert response.status_code == TO_ANOTHER_AGENT.get(route, 404)
         elif route.startswith("GET /api/"):
             assert response.json()["results"] == []
     for role in EVERYONE - allowed:
