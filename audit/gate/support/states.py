@@ -65,7 +65,7 @@ def _is_prospect(clause: Clause, state: str, hit: tuple[int, int]) -> bool:
         return True
     if state in (*PROGRESS, *STANDING, "available") and clause.words[hit[0]].isascii():
         return not clause.precedes("copula", hit[0] + 1, within=3) and hit[1] - hit[0] < 3
-    return clause.words[hit[1]] in "后时的" and state in PROGRESS and clause.words[hit[1] + 1] != "\x03"
+    return state in PROGRESS and hit[1] + 2 < len(clause.words) and clause.words[hit[1]] in "后时的"
 
 
 class StateJudge:
