@@ -32,6 +32,7 @@ if REPLYQA_LLM_WIRE_API not in WIRE_APIS:
     raise ImproperlyConfigured(f"REPLYQA_LLM_WIRE_API must be one of {', '.join(WIRE_APIS)}.")
 if REPLYQA_LLM_OUTPUT_METHOD not in ("", *OUTPUT_METHODS):
     raise ImproperlyConfigured(f"REPLYQA_LLM_OUTPUT_METHOD must be empty or one of {', '.join(OUTPUT_METHODS)}.")
+REPLYQA_WECOM_API_URL = env.str("REPLYQA_WECOM_API_URL", "") or "https://qyapi.weixin.qq.com/cgi-bin/"
 REPLYQA_LEASE_SECONDS = env.float("REPLYQA_LEASE_SECONDS", 15)
 REPLYQA_WEB_THREADS = env.int("REPLYQA_WEB_THREADS", 256)
 REPLYQA_RATE_LIMIT = env.int("REPLYQA_RATE_LIMIT", 12_000)

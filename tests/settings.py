@@ -21,3 +21,4 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite"):  # noqa: F405
     DATABASES["default"]["TEST"] = {"NAME": f"{home}/test.sqlite3"}  # noqa: F405
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True
+REPLYQA_WECOM_API_URL = ""  # No test may reach the real one. The `wecom` fixture puts a stand-in here.

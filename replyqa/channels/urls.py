@@ -1,3 +1,5 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from replyqa.channels.views import callback
+
+urlpatterns = [path("<uuid:uid>/", callback, name="channel_callback")]

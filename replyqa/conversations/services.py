@@ -1,5 +1,6 @@
 """Opening conversations and adding to them. Whatever changes a conversation's state locks its row first."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,7 +17,7 @@ from replyqa.agents.models import Agent, Language
 from replyqa.conversations.models import Contact, Conversation, Message, Note, OpenItem
 from replyqa.conversations.selectors import customer_wrote_since
 from replyqa.core.errors import Conflict, InvalidInput, ServiceError
-from replyqa.core.limits import MESSAGE_CHARACTERS
+from replyqa.core.limits import CHANNEL_ID, MESSAGE_CHARACTERS
 
 SUPPORT_ENDED = action("conversation.support_ended", _("Ended the support period"))
 NOTE_ADDED = action("conversation.note_added", _("Added a note"))
@@ -35,10 +36,29 @@ def conversation_require_seen(conversation: Conversation, last_seen: int | None)
         raise Conflict("customer_wrote", gettext("The customer wrote again. Read their message, then decide."))
 
 
+def is_channel_id(external_id: str) -> bool:
+    return re.match(CHANNEL_ID, external_id) is not None
+
+
+def channel_id_refuse(external_id: str, *, field: str) -> None:
+    """A channel's conversations and contacts are closed to bots, whether they exist yet or not."""
+    if is_channel_id(external_id):
+        raise InvalidInput(gettext("Ids of this form belong to channels."), field=field, code="reserved_id")
+
+
 def conversation_open(
-    *, agent: Agent, external_id: str, contact_id: str = "", group: bool = False, kind: str = Conversation.Kind.LIVE
+    *,
+    agent: Agent,
+    external_id: str,
+    contact_id: str = "",
+    group: bool = False,
+    kind: str = Conversation.Kind.LIVE,
+    by_channel: bool = False,
 ) -> tuple[Conversation, Contact, bool]:
     """Find or start a conversation and lock it. Returns it, the contact who is writing, and whether it is new."""
+    if not by_channel:
+        channel_id_refuse(external_id, field="conversation")
+        channel_id_refuse(contact_id, field="contact")
     anonymous = f"conversation:{external_id}"
     locked = agent.conversations.select_for_update(of=["self"], no_key=True).select_related("contact")
     conversation = locked.filter(external_id=external_id).first()

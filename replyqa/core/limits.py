@@ -7,3 +7,4 @@ JSON_DEPTH = 32
 EVIDENCE_ITEMS = 200
 HISTORY_MESSAGES = 200
 EXTERNAL_ID = r"[A-Za-z0-9_.:@-]{1,128}"
+CHANNEL_ID = r"channel\.[0-9]+:"  # How the ids that channels give begin.

@@ -16,8 +16,12 @@ from replyqa.agents.selectors import agent_fixed_reply, agent_policy
 from replyqa.conversations.models import Conversation, Message
 from replyqa.conversations.services import message_add
 from replyqa.core.errors import ServiceError
+from replyqa.core.jobs import job_enqueue
 from replyqa.delivery.boundaries import BoundaryRefused, boundary_refusal, channel_of
 from replyqa.delivery.models import Channel, Delivery
+from replyqa.delivery.senders import sender_of
+
+PUSH_JOB = "delivery.push"
 
 
 class GateRefused(ServiceError):
@@ -61,6 +65,8 @@ def outbox_put(
     if author != Message.Author.PERSON and purpose != Delivery.Purpose.CRISIS:
         text = _with_disclosure(conversation, channel, text)
     inline = inline or conversation.is_playground
+    if not inline and sender_of(channel).pushes:
+        job_enqueue(PUSH_JOB, conversation.pk)
     return Delivery.objects.create(
         agent=agent,
         conversation=conversation,
@@ -91,10 +97,14 @@ def _with_disclosure(conversation: Conversation, channel: Channel, text: str) ->
 
 
 def outbox_waiting(agents: QuerySet[Agent]) -> QuerySet[Delivery]:
-    """What bots have yet to collect: crisis replies first, then in the order written."""
+    """What bots have yet to collect."""
     waiting = Delivery.objects.filter(agent__in=agents, status=Delivery.Status.PENDING, channel__kind=Channel.API)
-    crisis_first = Case(When(purpose=Delivery.Purpose.CRISIS, then=0), default=1)
-    return waiting.select_related("agent", "conversation", "message").order_by(crisis_first, "pk")
+    return in_sending_order(waiting).select_related("agent", "conversation", "message")
+
+
+def in_sending_order(deliveries: QuerySet[Delivery]) -> QuerySet[Delivery]:
+    """Crisis replies first, then in the order written."""
+    return deliveries.order_by(Case(When(purpose=Delivery.Purpose.CRISIS, then=0), default=1), "pk")
 
 
 @transaction.atomic
@@ -106,9 +116,12 @@ def outbox_acknowledge(*, delivery: Delivery, inline: bool = False) -> None:
 
 
 def outbox_void(*, conversation: Conversation) -> None:
-    """Withdraw the conversation's undelivered automatic text. What a person wrote, and a crisis reply, still go."""
+    """Withdraw the conversation's undelivered automatic text. What a person wrote, and a crisis reply, still go.
+
+    That takes in what failed, or a retry would send it after the crisis. An attempt under way is not tried again.
+    """
     unsent = (
-        conversation.deliveries.filter(status=Delivery.Status.PENDING)
+        conversation.deliveries.filter(status__in=(Delivery.Status.PENDING, *Delivery.STUCK))
         .exclude(message__author=Message.Author.PERSON)
         .exclude(purpose=Delivery.Purpose.CRISIS)
     )

@@ -37,6 +37,7 @@ class Incoming:
     stage: str = ""
     history: Sequence[Mapping[str, str]] = ()
     kind: str = Conversation.Kind.LIVE
+    by_channel: bool = False
     # What the bot brings for the reply: `draft`, `confidence`, `requires_human` and `evidence`, each optional.
     # A channel sets `unreadable` on a picture, voice message or file, which then waits for a person.
     request: Mapping[str, Any] = field(default_factory=dict)
@@ -74,6 +75,7 @@ def _store(incoming: Incoming) -> tuple[Turn, bool]:
         contact_id=incoming.contact,
         group=incoming.group,
         kind=incoming.kind,
+        by_channel=incoming.by_channel,
     )
     if is_new:
         for earlier in incoming.history:

@@ -1,0 +1,1 @@
+"""What the WeCom channels and WeCom alerts share."""
