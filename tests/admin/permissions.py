@@ -44,6 +44,8 @@ TABLES = {
     "agents.user": Table(see=ADMINISTRATORS, change=ADMINISTRATORS),
     "audit.event": Table(see=OBSERVERS),
     "conversations.contact": Table(see=EVERYONE, change=ADMINISTRATORS, add=NOBODY, delete=NOBODY),
+    "delivery.delivery": Table(see=DECIDERS),
+    "delivery.notice": Table(see=DECIDERS),
     "safety.guardrail": Table(see=EVERYONE, change=ADMINISTRATORS),
 }
 
@@ -76,6 +78,23 @@ PAGES = {
     "desk_follow_ups": Page(EVERYONE),
     "desk_next": Page(DECIDERS),
     "desk_queue": Page(EVERYONE),
+    # Channels and delivery
+    "attachment": Page(DECIDERS, ("channels.attachment",)),
+    "channel_add": Page(ADMINISTRATORS, ("wecom_kf",)),
+    "channel_allow": Page(ADMINISTRATORS, ("delivery.channel", "conversations.contact")),
+    "channel_api": Page(ADMINISTRATORS, ("agents.agent",)),
+    "channel_delete": Page(ADMINISTRATORS, ("delivery.channel",)),
+    "channel_edit": Page(ADMINISTRATORS, ("delivery.channel",)),
+    "channel_list": Page(ADMINISTRATORS),
+    "channel_test": Page(ADMINISTRATORS, ("delivery.channel",)),
+    "conversation_transfer": Page(DECIDERS, ("conversations.conversation",)),
+    "delivery_decide": Page(DECIDERS, ("delivery.delivery",)),
+    "destination_add": Page(ADMINISTRATORS, ("email",)),
+    "destination_delete": Page(ADMINISTRATORS, ("delivery.destination",)),
+    "destination_edit": Page(ADMINISTRATORS, ("delivery.destination",)),
+    "destination_list": Page(ADMINISTRATORS),
+    "destination_test": Page(ADMINISTRATORS, ("delivery.destination",)),
+    "notice_decide": Page(DECIDERS, ("delivery.notice",)),
     # Set-up
     "api_key_revoke": Page(ADMINISTRATORS, ("agents.apikey",)),
     "default_provider_test": Page(ADMINISTRATORS),

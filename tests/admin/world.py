@@ -7,7 +7,8 @@ from django.db import models
 from django.utils import timezone
 
 from replyqa.agents.models import Provider
-from replyqa.conversations.models import Contact
+from replyqa.channels.models import Attachment
+from replyqa.conversations.models import Contact, Message
 from replyqa.pipeline.playground import playground_say
 from tests.admin.permissions import TABLES
 from tests.support.factories import BAD, GOOD, QUESTION, make_agent, make_key, make_user, submit
@@ -40,6 +41,9 @@ class World:
             judged={"safetyLevel": "crisis", "category": "self_harm"},
         )
         Contact.objects.filter(agent=agent).update(name=self.text)
+        agent.destinations.create(kind="email", name=self.text, settings={"recipients": [], "language": "en"})
+        pictured = Message.objects.filter(conversation__agent=agent).first()
+        Attachment.objects.create(message=pictured, kind="picture", content_type="image/png")
         make_key(agent)
         make_user("reviewer", agent, name=f"{slug}-colleague")
         Provider.objects.create(name=f"Shared {uuid4().hex}", base_url=provider_url, model=MARKUP)
