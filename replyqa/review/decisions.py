@@ -1,8 +1,9 @@
 """What a reviewer can do with a draft. Each names the revision that they saw, so no decision lands on other words."""
 
+import logging
 from datetime import datetime, timedelta
 
-from django.db import transaction
+from django.db import DatabaseError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -24,6 +25,8 @@ from replyqa.review.models import Draft
 from replyqa.tools.calls import calls_withdraw
 from replyqa.tools.models import ToolCall
 
+logger = logging.getLogger(__name__)
+
 APPROVED = action("draft.approved", _("Approved a draft"))
 EDITED = action("draft.edited", _("Edited and approved a draft"))
 OVERRIDDEN = action("draft.overridden", _("Overrode the gate"))
@@ -40,9 +43,20 @@ def draft_check(draft: Draft, text: str) -> gate.Verdict:
     return gate.verify({**draft.case, "reply": text}, agent_policy(draft.agent))
 
 
-def is_edit(draft: Draft, text: str) -> bool:
+def draft_advice(draft: Draft, text: str) -> gate.Verdict | None:
+    """None if the gate raises. The draft may be waiting for that very reason, and a person must still get to answer."""
+    try:
+        return draft_check(draft, text)
+    except DatabaseError:
+        raise
+    except Exception:
+        logger.exception("The gate raised on draft %s", draft.uid)
+        return None
+
+
+def is_edit(drafted: str, text: str) -> bool:
     """A browser changes line ends and trailing space by itself. That must not get a draft past the gate."""
-    return text.split() != draft.text.split()
+    return text.split() != drafted.split()
 
 
 def draft_approve(
@@ -78,22 +92,25 @@ def draft_approve(
 
 
 def _send(draft: Draft, text: str, actor: Actor, override_reason: str) -> Delivery:
-    draft.edited = is_edit(draft, text)
+    draft.edited = is_edit(draft.text, text)
     text = text if draft.edited else draft.text
     author = Message.Author.PERSON if draft.edited else Message.Author.AGENT
-    verdict = draft_check(draft, text)
+    verdict = draft_advice(draft, text)
+    if verdict is None and not draft.edited:
+        raise ServiceError("quality_unavailable", gettext("The gate could not check this draft. Edit it to send it."))
     purpose = QualityAudit.Purpose.ADVICE if draft.edited else QualityAudit.Purpose.BEFORE_SENDING
-    draft.audit = message_audit(draft.message, case={**draft.case, "reply": text}, verdict=verdict, purpose=purpose)
+    case = {**draft.case, "reply": text}
+    draft.audit = message_audit(draft.message, case=case, verdict=verdict, purpose=purpose) if verdict else None
     if draft.edited:
         draft_revise(draft, text=text, author=author, audit=draft.audit)
-    draft.overridden = bool(override_reason) and not draft.edited and not verdict.passed
+    draft.overridden = bool(override_reason) and not draft.edited and verdict is not None and not verdict.passed
     event = event_record(
         OVERRIDDEN if draft.overridden else EDITED if draft.edited else APPROVED,
         actor=actor,
         target=draft,
         agent_key=draft.agent_id,
         revision=draft.revision,
-        failed_checks=[check.id for check in verdict.quality_checks if not check.passed],
+        failed_checks=[check.id for check in verdict.quality_checks if not check.passed] if verdict else [],
     )
     draft.delivery = outbox_put(
         conversation=draft.conversation,

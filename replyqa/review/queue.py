@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Value
 from django.utils import timezone
 
@@ -99,7 +98,6 @@ def queue_next(*, queue: Queue, user: User, skipped: Collection[Key] = ()) -> It
     return None
 
 
-@transaction.atomic
 def item_claim(*, item: Item, user: User, take_over: bool = False) -> bool:
     """Claim the item, or renew the claim, unless it was decided or somebody else has it. A person has one at a time."""
     rows = type(item).objects.filter(pk=item.pk, status=WAITING[type(item)])

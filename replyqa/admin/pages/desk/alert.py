@@ -11,7 +11,8 @@ from django.utils.translation import gettext_lazy as _
 
 from replyqa.admin.access import DECIDERS, EVERYONE, page, scoped, user_of
 from replyqa.admin.pages.desk import flow
-from replyqa.admin.pages.desk.screen import number_in, posted, render_screen
+from replyqa.admin.pages.desk.inputs import IdField, number_in, posted
+from replyqa.admin.pages.desk.screen import render_screen
 from replyqa.admin.pages.desk.speaking import speak
 from replyqa.admin.pages.desk.transcript import transcript_of
 from replyqa.admin.panels import Subject
@@ -22,7 +23,7 @@ from replyqa.review.queue import item_claim
 
 
 class ClosingForm(forms.Form):
-    raised_by = forms.IntegerField()
+    raised_by = IdField()
     closing_note = forms.CharField(label=_("Note"), required=False)
 
 
@@ -41,9 +42,10 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
 def _screen(request: HttpRequest, pk: int, more: dict[str, Any]) -> HttpResponse:
     alert = _alert(request, pk)
     flow.claim_on_sight(request, alert)
-    # Somebody who is still talking to the customer needs the end of the conversation, even once the alert is closed.
+    # A closed alert opens at its message. A page that is already open, and being written in, stays where it is.
     looking_back = alert.decided_at and not more and not flow.is_refresh(request)
-    transcript = transcript_of(alert.conversation, around=alert.message_id if looking_back else None)
+    around = alert.message_id if looking_back else number_in(request.GET, "message")
+    transcript = transcript_of(alert.conversation, around=around)
     subject = Subject(alert.conversation, transcript.messages, alert.message, alert=alert)
     raised_again = number_in(request.GET, "raised_by") not in (None, alert.message_id)
     context = {"title": gettext("Alert"), "alert": alert, "raised_again": raised_again}

@@ -7,7 +7,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 
 from replyqa.admin.access import DECIDERS, EVERYONE, has_role, page, scoped
-from replyqa.admin.pages.desk.screen import number_in, render_screen
+from replyqa.admin.pages.desk.inputs import number_in
+from replyqa.admin.pages.desk.screen import render_screen
 from replyqa.admin.pages.desk.speaking import speak
 from replyqa.admin.pages.desk.transcript import transcript_of
 from replyqa.admin.panels import Subject

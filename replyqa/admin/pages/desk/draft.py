@@ -15,13 +15,14 @@ from audit.events import Actor
 from replyqa.admin.access import DECIDERS, EVERYONE, has_role, page, scoped, user_of
 from replyqa.admin.pages.desk import draft_details as details
 from replyqa.admin.pages.desk import flow
-from replyqa.admin.pages.desk.screen import number_in, posted, render_screen
+from replyqa.admin.pages.desk.inputs import IdField, number_in, posted
+from replyqa.admin.pages.desk.screen import render_screen
 from replyqa.admin.pages.desk.transcript import transcript_of
 from replyqa.admin.panels import Subject
 from replyqa.conversations.selectors import customer_wrote_since
 from replyqa.conversations.services import text_required
 from replyqa.core.errors import ServiceError
-from replyqa.review.decisions import draft_approve, draft_regenerate, draft_reject
+from replyqa.review.decisions import draft_approve, draft_regenerate, draft_reject, is_edit
 from replyqa.review.drafts import draft_pending
 from replyqa.review.models import Draft
 from replyqa.review.queue import item_claim
@@ -32,13 +33,13 @@ DECISIONS = ("approve", "take_on", "override", "reject", "regenerate")
 
 class DecisionForm(forms.Form):
     decision = forms.ChoiceField(choices=[(name, name) for name in DECISIONS])
-    revision = forms.IntegerField()
-    last_seen = forms.IntegerField()
+    revision = IdField()
+    last_seen = IdField()
     text = forms.CharField(label=_("Reply"), required=False)
     override_reason = forms.CharField(label=_("Reason"), required=False)
     reject_reason = forms.CharField(label=_("Reason"), required=False)
     instruction = forms.CharField(label=_("Instruction"), required=False)
-    due_hours = forms.TypedChoiceField(required=False, choices=DUE_HOURS, coerce=int, empty_value=0)
+    due_hours = forms.TypedChoiceField(required=False, choices=DUE_HOURS, coerce=int, empty_value=None)
 
 
 def _draft(request: HttpRequest, pk: int) -> Draft:
@@ -142,7 +143,7 @@ def _again(request: HttpRequest, pk: int, refusal: ServiceError | None) -> HttpR
     draft, text = _draft(request, pk), _typed(request)
     shown = draft.revisions.filter(number=number_in(request.POST, "revision") or 0).first()
     # An untouched text must not be carried over: beside a newer draft it would pass for a person's own words.
-    edited = text.split() != (shown or draft).text.split()
+    edited = is_edit(shown.text if shown else draft.text, text) and is_edit(draft.text, text)
     newer = draft_pending(draft.conversation) if draft.status == Draft.Status.REPLACED else None
     if newer:
         draft = _draft(request, newer.pk)

@@ -1,7 +1,6 @@
 """What there is to know about a draft: the gate's view of a text, the evidence, and the versions before it."""
 
 import json
-import logging
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,11 +9,9 @@ from django.utils.translation import gettext_lazy as _
 from audit.models import QualityAudit
 from replyqa.admin.pages.desk.markup import changes_between, findings_of, stretches_of
 from replyqa.conversations.models import Message
-from replyqa.review.decisions import draft_check, is_edit
+from replyqa.review.decisions import draft_advice, is_edit
 from replyqa.review.models import Draft
 from safety.verdict import SafetyLevel
-
-logger = logging.getLogger(__name__)
 
 VERSIONS_SHOWN = 8
 EVIDENCE_KINDS = {"tool": _("Look-up"), "action": _("Action"), "knowledge": _("Knowledge"), "profile": _("Profile")}
@@ -23,15 +20,10 @@ EVIDENCE_FAULTS = {"empty": _("Found nothing"), "error": _("Failed"), "unknown":
 
 def judged_now(draft: Draft, text: str) -> dict[str, Any]:
     """The gate is run afresh: the agent's checks may have changed since the draft was held."""
-    verdict = None
-    if text.strip():
-        try:
-            verdict = draft_check(draft, text).as_dict()
-        except Exception:  # The draft may be waiting for this very reason, and somebody must still be able to answer.
-            logger.exception("The gate raised on draft %s", draft.pk)
-    edited = is_edit(draft, text)
+    verdict = draft_advice(draft, text) if text.strip() else None
+    edited = is_edit(draft.text, text)
     changes = changes_between(draft.text, text) if edited and draft.text else []
-    return judged(text, verdict) | {"edited": edited, "changes": changes}
+    return judged(text, verdict.as_dict() if verdict else None) | {"edited": edited, "changes": changes}
 
 
 def judged(text: str, verdict: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -90,7 +82,10 @@ def versions_of(draft: Draft) -> list[dict[str, Any]]:
     )
     newest_first = list(audits.order_by("-pk")[: VERSIONS_SHOWN + 1])
     instructions = dict(draft.revisions.values_list("audit", "instruction"))
-    labels = {QualityAudit.Purpose.DRAFT: _("Written again"), QualityAudit.Purpose.ADVICE: _("A person's edit")}
+    labels: dict[str, Any] = {
+        QualityAudit.Purpose.DRAFT: _("Written again"),
+        QualityAudit.Purpose.ADVICE: _("A person's edit"),
+    }
     return [
         {
             "audit": audit,

@@ -13,6 +13,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from replyqa.admin.access import DECIDERS, has_role, scoped, user_of
+from replyqa.admin.pages.desk.inputs import IdField
 from replyqa.conversations.models import Alert, Priority
 from replyqa.review.models import Draft, HoldReason
 from replyqa.review.queue import CLAIM_LASTS, Item, Queue, item_claim, key_of, queue_next
@@ -22,7 +23,7 @@ REASONS = [("", _("Any reason")), ("alert", _("Alerts")), ("draft", _("Drafts"))
 
 
 class QueueFilter(forms.Form):
-    agent = forms.IntegerField(required=False)
+    agent = IdField(required=False)
     priority = forms.TypedChoiceField(required=False, choices=Priority.choices, coerce=int, empty_value=None)
     reason = forms.ChoiceField(required=False, choices=REASONS)
     overdue = forms.TypedChoiceField(required=False, choices=[("1", "1")], coerce=int, empty_value=None)

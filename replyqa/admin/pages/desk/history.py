@@ -15,20 +15,20 @@ from django.utils.translation import gettext_lazy as _
 from replyqa.admin.access import EVERYONE, page, scoped
 from replyqa.admin.base import render_page
 from replyqa.admin.labels import CHECK_LABELS
-from replyqa.admin.pages.desk.queue import PAGE_SIZE, row_of
-from replyqa.agents.models import Agent
+from replyqa.admin.pages.desk.queue import PAGE_SIZE, agent_choices, row_of
 from replyqa.conversations.models import Alert
 from replyqa.review.models import Draft, FallbackReason, HoldReason
 
 Rows = QuerySet[Any]
+ANY = _("Any")
 
 
-def _choice(label: Any, choices: Any, **options: Any) -> Any:
-    return filters.ChoiceFilter(label=label, choices=choices, **{"empty_label": _("Any")} | options)
+def _choice(label: Any, choices: Any, empty_label: Any = ANY, **options: Any) -> Any:
+    return filters.ChoiceFilter(label=label, choices=choices, empty_label=empty_label, **options)
 
 
 def _yes_or_no(label: Any) -> Any:
-    choices = [("", _("Any")), ("true", _("Yes")), ("false", _("No"))]
+    choices = [("", ANY), ("true", _("Yes")), ("false", _("No"))]
     return filters.TypedChoiceFilter(label=label, choices=choices, coerce=lambda answer: answer == "true")
 
 
@@ -40,11 +40,7 @@ def _day(label: Any) -> Any:
 
 
 class ItemFilters(filters.FilterSet):
-    agent = filters.ModelChoiceFilter(
-        label=_("Agent"),
-        empty_label=_("Any"),
-        queryset=lambda request: scoped(request, Agent.objects.order_by("name"), "pk"),
-    )
+    agent = _choice(_("Agent"), ())
     dated = _choice(_("Date"), [("decided", _("Decided"))], empty_label=_("Created"), method="by_nothing")
     since = _day(_("From"))
     until = _day(_("To"))
@@ -85,6 +81,7 @@ def alerts(request: HttpRequest) -> HttpResponse:
 
 def _list(request: HttpRequest, title: Any, filter_class: type[ItemFilters], whole: Rows) -> HttpResponse:
     chosen = filter_class(request.GET, scoped(request, whole.model.objects.all()), request=request)
+    chosen.filters["agent"].extra["choices"] = agent_choices(request)
     for field in chosen.form.fields.values():
         field.widget.attrs["class"] = "rq-input"
     # A filter that was ignored would show rows that look like an answer.

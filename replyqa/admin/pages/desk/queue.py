@@ -48,8 +48,13 @@ def show(request: HttpRequest) -> HttpResponse:
     if flow.is_refresh(request):
         return render(request, "desk/parts/queue_live.html", context)
     request.session.pop(flow.SKIPPED, None)
-    agents = scoped(request, Agent.objects.order_by("name"), "pk").values_list("pk", "name")
-    return render_page(request, "desk/queue.html", context | {"agents": agents, "reasons": flow.REASONS})
+    return render_page(
+        request, "desk/queue.html", context | {"agents": agent_choices(request), "reasons": flow.REASONS}
+    )
+
+
+def agent_choices(request: HttpRequest) -> list[tuple[int, str]]:
+    return list(scoped(request, Agent.objects.order_by("name"), "pk").values_list("pk", "name"))
 
 
 def row_of(item: Item) -> dict[str, object]:

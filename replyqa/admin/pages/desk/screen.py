@@ -3,8 +3,7 @@
 from typing import Any
 from uuid import uuid4
 
-from django import forms
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.http import urlencode
@@ -15,25 +14,9 @@ from replyqa.admin.pages.desk import flow
 from replyqa.admin.pages.desk.transcript import Transcript
 from replyqa.admin.panels import Panels, Screen, Subject
 from replyqa.conversations.selectors import open_items_of
-from replyqa.core.errors import InvalidInput
 from replyqa.memory.selectors import recall
 from replyqa.review.queue import Queue, key_of
 from safety import choices
-
-
-def posted(request: HttpRequest, form_class: type[forms.Form]) -> dict[str, Any]:
-    form = form_class(request.POST)
-    if not form.is_valid():
-        name, problems = next(iter(form.errors.items()))
-        raise InvalidInput(f"{form[name].label}: {problems[0]}", field=name)
-    return form.cleaned_data
-
-
-def number_in(data: QueryDict, name: str) -> int | None:
-    try:
-        return forms.IntegerField(min_value=0, max_value=2**63 - 1).clean(data.get(name))  # type: ignore[no-any-return]
-    except forms.ValidationError:
-        return None
 
 
 def render_screen(
@@ -41,7 +24,7 @@ def render_screen(
 ) -> HttpResponse:
     conversation, item = subject.conversation, subject.draft or subject.alert
     panels = Panels(request, screen, subject)
-    context = {
+    context: dict[str, Any] = {
         "conversation": conversation,
         "focus": subject.message,
         "item": item,
@@ -79,7 +62,7 @@ def _refresh_url(request: HttpRequest, screen: Screen, subject: Subject, transcr
         "revision": subject.draft and subject.draft.revision,
         "last_seen": subject.draft and transcript.last_seen,
         "raised_by": subject.alert and subject.alert.message_id,
-        "message": number_in(request.GET, "message"),
+        "message": transcript.around,
     }
     query = urlencode(
         flow.filter_of(request) | {name: value for name, value in showing.items() if isinstance(value, int)}

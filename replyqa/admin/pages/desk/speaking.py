@@ -9,7 +9,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from replyqa.admin.access import user_of
-from replyqa.admin.pages.desk.screen import posted
+from replyqa.admin.pages.desk.inputs import IdField, posted
 from replyqa.conversations.models import Conversation
 from replyqa.conversations.services import conversation_end_support, note_add, text_required
 from replyqa.review.takeover import conversation_hand_back, conversation_take_over, manual_send
@@ -23,7 +23,7 @@ class SpeakingForm(forms.Form):
     text = forms.CharField(label=_("Message"), required=False)
     note = forms.CharField(label=_("Note"), required=False)
     request_key = forms.CharField(required=False, max_length=64)
-    last_seen = forms.IntegerField(required=False)
+    last_seen = IdField(required=False)
 
 
 def speak(request: HttpRequest, conversation: Conversation) -> dict[str, Any]:

@@ -20,6 +20,7 @@ FOLLOWING = 10
 class Transcript:
     conversation: Conversation
     messages: Sequence[Message]  # Oldest first.
+    around: int | None
     has_earlier: bool
     later_from: datetime | None  # When the first message after these was written.
 
@@ -67,5 +68,5 @@ def transcript_of(conversation: Conversation, *, around: int | None = None) -> T
     for message in newest_first:
         message.conversation = conversation
     return Transcript(
-        conversation, newest_first[:SHOWN][::-1], len(newest_first) > SHOWN, later.created_at if later else None
+        conversation, newest_first[:SHOWN][::-1], around, len(newest_first) > SHOWN, later.created_at if later else None
     )

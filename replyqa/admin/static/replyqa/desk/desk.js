@@ -8,7 +8,8 @@ const desk = document.querySelector(".desk");
 let leaving = false;
 
 desk.addEventListener("submit", (event) => {
-  if (event.target.method !== "post") return;
+  // Only this form carries what was typed. Any other leaves the page as a link does.
+  if (event.target.id !== "decision") return;
   // A second click would reach the server after the first, and be told that somebody had already decided.
   if (leaving) event.preventDefault();
   leaving = true;
