@@ -49,7 +49,7 @@ def situation_of(turn: Turn, *, covered: Sequence[Turn] = ()) -> Situation:
     case: Json = {
         "messages": gate_messages(turn, messages),
         "evidence": [
-            *knowledge_search(agent, queries=queries),
+            *knowledge_search(agent, queries=queries, draft=turn.request.get("draft", "")),
             *({"kind": "profile", "content": {fact.field: fact.value}} for fact in remembered.profile),
             *(follow_up_evidence(action=item.action, text=item.text) for item in open_items if item.taken_on_by),
             *(item for one in turns for item in one.request.get("evidence", ())),

@@ -3,7 +3,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 
-from replyqa.core.errors import ServiceError
+from replyqa.agents.models import Agent
+from replyqa.core.errors import InvalidInput, ServiceError
 
 BAD_INPUT = 2
 
@@ -29,3 +30,10 @@ class Command(BaseCommand):
         """Print at once, also into a pipe."""
         self.stdout.write(text)
         self.stdout.flush()
+
+
+def agent_named(slug: str) -> Agent:
+    if found := Agent.objects.filter(slug=slug).first():
+        return found
+    known = ", ".join(Agent.objects.filter(parent=None).values_list("slug", flat=True))
+    raise InvalidInput(f"There is no agent {slug!r}. The agents are: {known}.")

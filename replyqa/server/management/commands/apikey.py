@@ -4,8 +4,7 @@ from django.core.management.base import CommandParser
 
 from audit.events import COMMAND_LINE
 from replyqa.agents.keys import key_create
-from replyqa.agents.models import Agent, ApiKey
-from replyqa.core.errors import InvalidInput
+from replyqa.agents.models import ApiKey
 from replyqa.server import commands
 from replyqa.server.setup import database_prepare
 
@@ -21,8 +20,6 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, name: str, agent: str, role: str, rate: int | None, **options: Any) -> None:
         database_prepare()
-        if not (found := Agent.objects.filter(slug=agent).first()):
-            known = ", ".join(Agent.objects.filter(parent=None).values_list("slug", flat=True))
-            raise InvalidInput(f"There is no agent {agent!r}. The agents are: {known}.")
+        found = commands.agent_named(agent)
         _, secret = key_create(name=name, agent=found, role=role, actor=COMMAND_LINE, requests_per_minute=rate)
         self.stdout.write(secret)
