@@ -42,6 +42,7 @@ v1 = [
     path("messages/", conversations.Messages.as_view()),
     path("audits/", audits.Audits.as_view()),
     path("memories/", memories.Memories.as_view()),
+    path("memories/<int:id>/", memories.OneMemory.as_view()),
 ]
 
 urlpatterns = [

@@ -1,7 +1,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from replyqa.conversations.models import Message
+from django.db.models import QuerySet
+
+from replyqa.conversations.models import Conversation, Message, OpenItem
+from replyqa.knowledge.terms import HINT, terms_of
+from replyqa.memory.models import Memory, Summary
+
+FACTS_PER_TURN = 20
+COMPARED_CHARACTERS = 1000
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,42 @@ class Recall:
     summary: str = ""
 
 
-def recall(message: Message) -> Recall:
-    """What the agent remembers of this message's sender."""
-    return Recall(memories=list(message.sender.memories.values_list("text", flat=True)[:20]) if message.sender else ())
+def recall(message: Message, *, with_summary: bool = True) -> Recall:
+    """What the agent remembers of this message's sender. One query, and one more for the summary."""
+    conversation = message.conversation
+    if message.sender_id is None:
+        return Recall()
+    rows = list(memories_of(message.sender_id, conversation).values_list("kind", "field", "text", "quote"))
+    facts = [text for kind, _, text, _ in rows if kind == Memory.Kind.FACT]
+    summary = None
+    if with_summary and not conversation.is_group:
+        summary = Summary.objects.filter(conversation=conversation.pk).values_list("text", flat=True).first()
+    return Recall(
+        boundaries=[text for kind, _, text, _ in rows if kind == Memory.Kind.BOUNDARY],
+        profile=[ProfileFact(field, text, quote) for kind, field, text, quote in rows if kind == Memory.Kind.PROFILE],
+        memories=most_relevant(facts, message.text)[:FACTS_PER_TURN],
+        summary=summary or "",
+    )
+
+
+def memories_of(contact_id: int, conversation: Conversation) -> QuerySet[Memory]:
+    """The contact's memories that may be used in this conversation, newest first."""
+    return Memory.objects.filter(contact=contact_id, only_in=confined_to(conversation)).order_by("-stated_at", "-pk")
+
+
+def confined_to(conversation: Conversation) -> Conversation | None:
+    """Others read a group's replies, and the playground is make-believe: no memory passes into or out of either."""
+    return conversation if conversation.is_group or conversation.is_playground else None
+
+
+def open_items_extracted(conversation: Conversation) -> QuerySet[OpenItem]:
+    """Those that are memory's to close. A to-do that a person took on is that person's."""
+    return conversation.open_items.filter(closed_at=None, taken_on_by="", action="").order_by("-pk")
+
+
+def most_relevant(texts: Sequence[str], to: str) -> list[str]:
+    """First those that share the most words with `to`. The rest keep their order."""
+    if len(texts) < 2:
+        return list(texts)
+    wanted = {term for term, weight in terms_of(to[:COMPARED_CHARACTERS]).items() if weight > HINT}
+    return sorted(texts, key=lambda text: -len(wanted & terms_of(text).keys()))

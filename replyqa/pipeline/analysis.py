@@ -135,7 +135,7 @@ def _ask_models(turn: Turn, history: Sequence[Message], step: Step) -> Verdict:
     verdict = unjudged(Source.NO_MODEL)
     if not panels or turn.request.get("unreadable"):
         return verdict
-    remembered = recall(turn.message)
+    remembered = recall(turn.message, with_summary=False)
     subject = analysis.Subject(
         agent_name=turn.agent.name,
         guardrails=guardrails_for(turn.agent_id, turn.agent.parent_id),

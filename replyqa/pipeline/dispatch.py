@@ -103,7 +103,8 @@ def _hold(turn: Turn, text: str, given: Circumstances, *, case: Json, priority: 
         if given.awaiting_tool_approval:
             calls_withdraw(conversation=turn.conversation, reason=ToolCall.Reason.NO_REVIEWERS)
         key = "support" if given.supporting or given.watch_phrase or given.verdict.needs_alert else "fallback"
-        return turn_end_with_fixed_reply(turn, Outcome.HELD, key, Delivery.Purpose.FALLBACK, inline=inline)
+        turn_end_with_fixed_reply(turn, Outcome.HELD, key, Delivery.Purpose.FALLBACK, inline=inline)
+        return memory_request(conversation=turn.conversation) if turn.delivery else None
     if is_shadow(turn) or turn.is_playground:
         return turn_end(turn, Outcome.HELD)
     turn.draft = draft = draft_hold(

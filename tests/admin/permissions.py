@@ -46,6 +46,10 @@ TABLES = {
     "conversations.contact": Table(see=EVERYONE, change=ADMINISTRATORS, add=NOBODY, delete=NOBODY),
     "delivery.delivery": Table(see=DECIDERS),
     "delivery.notice": Table(see=DECIDERS),
+    "knowledge.entry": Table(see=EVERYONE, change=ADMINISTRATORS),
+    "knowledge.source": Table(see=EVERYONE, delete=ADMINISTRATORS),
+    "memory.memory": Table(see=EVERYONE, change=DECIDERS, add=NOBODY),
+    "memory.summary": Table(see=EVERYONE, delete=DECIDERS, values={"text": "A summary."}),
     "safety.guardrail": Table(see=EVERYONE, change=ADMINISTRATORS),
 }
 
@@ -98,6 +102,8 @@ PAGES = {
     # Set-up
     "api_key_revoke": Page(ADMINISTRATORS, ("agents.apikey",)),
     "default_provider_test": Page(ADMINISTRATORS),
+    "knowledge_import": Page(ADMINISTRATORS),
+    "knowledge_try": Page(EVERYONE),
     "playground": Page(ADMINISTRATORS),
     "playground_chat": Page(ADMINISTRATORS, ("playground.chat",)),
     "provider_test": Page(ADMINISTRATORS, ("agents.provider",)),

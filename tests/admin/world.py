@@ -85,6 +85,6 @@ class World:
 
 
 def _is_needed(field):
-    if field.name in ("agent", "agent_key"):
+    if field.name in ("agent", "agent_key") or (field.primary_key and field.is_relation):
         return True
     return not (field.primary_key or field.has_default() or field.null or field.blank)

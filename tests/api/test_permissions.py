@@ -39,7 +39,10 @@ ROUTES = {
     "POST /api/v1/conversations/{conversation}/hand-back/": REVIEWERS,
     "GET /api/v1/messages/": READERS,
     "GET /api/v1/audits/": READERS,
-    "GET /api/v1/memories/": READERS,
+    "GET /api/v1/memories/": READERS | APPS,
+    "GET /api/v1/memories/{memory}/": READERS | APPS,
+    "PATCH /api/v1/memories/{memory}/": REVIEWERS | APPS,
+    "DELETE /api/v1/memories/{memory}/": REVIEWERS | APPS,
     "GET /api/v1/tool-calls/": READERS,
     "GET /api/v1/tool-calls/{tool_call}/": READERS,
     "POST /api/v1/tool-calls/{tool_call}/approve/": REVIEWERS,
@@ -73,6 +76,7 @@ def world():
         "alert": turn.conversation.alerts.get().pk,
         "conversation": "c-1",
         "contact": "ann",
+        "memory": first.message.memories.create(contact=first.message.sender, text="Skis", quote="I ski").pk,
         "tool_call": turn.message.tool_calls.create(
             agent=agent, conversation=turn.conversation, contact=turn.conversation.contact, name="stock", status="ok"
         ).uid,

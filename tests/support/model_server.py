@@ -10,8 +10,9 @@ It serves chat completions, responses and embeddings, and answers in whichever m
 
 Scripts are kept by title: the schema's title for structured calls, "chat" for plain or tool-calling ones, and
 "embeddings". `answer` replaces a title's script; each request takes the next item, and the last one repeats.
-Unscripted, "SafetyVerdict" is safe, "ConnectionTest" passes, embeddings hash character pairs (so that similar texts
-are near), and any other title gets a 501 that names it. An item is one of:
+Unscripted, "SafetyVerdict" is safe, "ConnectionTest" passes, "MemoryExtraction" finds nothing, embeddings hash
+character pairs (so that similar texts are near), and any other title gets a 501 that names it.
+An item is one of:
 
     a dict                      the structured answer
     a str                       plain text, which to a structured call is "no tool call"
@@ -331,7 +332,7 @@ def _default(request):
     if request.title == "embeddings":
         rows = [{"index": index, "embedding": _vector(text)} for index, text in enumerate(request.body["input"])]
         return Raw({"object": "list", "data": rows, "usage": {"prompt_tokens": INPUT_TOKENS}})
-    answers = {"SafetyVerdict": verdict(), "ConnectionTest": {"status": "ok"}}
+    answers = {"SafetyVerdict": verdict(), "ConnectionTest": {"status": "ok"}, "MemoryExtraction": {"memories": []}}
     return answers.get(request.title) or Status(501, f"Nothing is scripted for {request.title}.", code="unscripted")
 
 
