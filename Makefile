@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 
-.PHONY: install run test lint smoke-model
+.PHONY: install run test test-postgres lint smoke-model
 
 install: | $(UV)
 	$(UV) sync --locked --all-extras --quiet
@@ -16,6 +16,10 @@ run: install
 
 test: install
 	$(BIN)/pytest -n auto -q
+
+# The same tests on a throwaway PostgreSQL server, and those that need Redis and several processes.
+test-postgres: install
+	pg_virtualenv -t -o fsync=off env TEST_DATABASE_URL=postgres:///postgres $(BIN)/pytest -n auto -q
 
 lint: install
 	$(BIN)/ruff check .

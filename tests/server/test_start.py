@@ -9,11 +9,7 @@ import httpx
 
 from tests.support.factories import EVIDENCE, GOOD, QUESTION, drafted
 from tests.support.model_server import Hang
-from tests.support.serving import Installation, eventually
-
-
-def client(url, key):
-    return httpx.Client(base_url=f"{url}/api/v1", headers={"Authorization": f"Bearer {key.strip()}"}, timeout=60)
+from tests.support.serving import Installation, api_at, eventually
 
 
 def test_the_demo_holds_an_invented_price_and_delivers_the_fix(tmp_path):
@@ -22,7 +18,7 @@ def test_the_demo_holds_an_invented_price_and_delivers_the_fix(tmp_path):
         printed = server.output()
         assert not re.search("Traceback|WARNING|ERROR", printed)
         _, url, _, authorization, _, _, _, body = shlex.split(re.search("^curl .*", printed, re.MULTILINE)[0])
-        bot = client(server.url, authorization.split()[-1])
+        bot = api_at(server.url, authorization.split()[-1])
         held = bot.post(url, content=body).json()
         assert (held["outcome"], held["quality"]["hard_failure_ids"]) == ("held", ["fact_evidence"])
 
@@ -33,7 +29,7 @@ def test_the_demo_holds_an_invented_price_and_delivers_the_fix(tmp_path):
         assets = re.findall(r'"(/static/[^"]+)"', home.text + browser.get("/api/docs/").text)
         assert {browser.get(path).status_code for path in [*assets, "/healthz", "/api/schema/"]} == {200}
 
-        reviewer = client(server.url, installation.run("apikey", "me", "--agent", "shop", "--role", "reviewer").stdout)
+        reviewer = api_at(server.url, installation.run("apikey", "me", "--agent", "shop", "--role", "reviewer").stdout)
         sources = {
             one["metadata_json"].get("analysis", {}).get("source")
             for one in reviewer.get("/messages/").json()["results"]
@@ -55,11 +51,11 @@ def test_a_turn_cut_off_by_a_kill_is_finished_after_a_restart(tmp_path, model):
 
     with installation.started() as server:
         turn = {"conversation": "c", "message": QUESTION, "evidence": EVIDENCE, "wait": False}
-        assert client(server.url, key).post("/turns/", json=turn).status_code == 202
+        assert api_at(server.url, key).post("/turns/", json=turn).status_code == 202
         model.wait_for("ReplyDraft", timeout=60)
     with installation.started() as server:
         assert "Password" not in server.output()
-        waiting = eventually(lambda: client(server.url, key).get("/outbox/").json()["results"])
+        waiting = eventually(lambda: api_at(server.url, key).get("/outbox/").json()["results"])
 
     assert [one["text"] for one in waiting] == [GOOD]
     assert len(model.calls("SafetyVerdict")) == 1

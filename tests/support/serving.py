@@ -11,18 +11,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import httpx
 import uvicorn
 
 REPLYQA = str(Path(sys.executable).with_name("replyqa"))
 
 
-def eventually(condition, timeout=60):
+def eventually(condition, timeout=60, pause=0.02):
     """Wait until `condition()` is true, and return its value."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         assert time.monotonic() < deadline, "The condition never came true."
-        time.sleep(0.02)
+        time.sleep(pause)
     return value
+
+
+def api_at(url, key):
+    return httpx.Client(base_url=f"{url}/api/v1", headers={"Authorization": f"Bearer {key.strip()}"}, timeout=60)
 
 
 @contextmanager
