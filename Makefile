@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 
-.PHONY: install run test test-postgres lint smoke-model
+.PHONY: install run test test-postgres lint smoke-model snapshot-api
 
 install: | $(UV)
 	$(UV) sync --locked --all-extras --quiet
@@ -31,3 +31,8 @@ lint: install
 # Runs whole turns against the endpoint in REPLYQA_LLM_BASE_URL, _API_KEY and _MODEL.
 smoke-model: install
 	$(BIN)/python -m benchmarks.smoke_model
+
+# Records additions to the API, but only once nothing already recorded is broken.
+snapshot-api: install
+	$(BIN)/pytest -q tests/compatibility/test_schema.py
+	$(BIN)/python manage.py spectacular --settings tests.settings --format openapi-json --file tests/compatibility/openapi.json
