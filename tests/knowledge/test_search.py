@@ -127,8 +127,34 @@ def test_rows_expire_at_the_end_of_their_day_in_the_agents_time_zone():
     source = load(agent, "Item,Until\nDesk,2031年1月31日\nLamp,\nRug,2020/1/1", expires_column="until")
     assert source.entries.earliest("pk").expires_at == datetime(2031, 1, 31, 15, 59, 59, tzinfo=UTC)
     assert found(agent, "rug") == ["Desk", "Lamp"]
-    with pytest.raises(InvalidInput, match="Row 2: “01/02/2031”"):
-        load(agent, "Item,Until\nDesk,01/02/2031", expires_column="Until")
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ("1/31/2031", "2/1/2031"),
+        ("31.01.2031", "01.02.2031"),
+        ("31-Jan-2031", "2031-02-01"),
+        ("Jan 31, 2031", "Feb 1, 2031"),
+    ],
+)
+def test_one_date_that_fits_one_order_settles_its_column(dates):
+    source = load(make_agent(), 'Item,Until\nDesk,"{}"\nLamp,"{}"'.format(*dates), expires_column="Until")
+    assert [str(entry.expires_at.date()) for entry in source.entries.order_by("pk")] == ["2031-01-31", "2031-02-01"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "column", "says"),
+    [
+        ("Desk,01/02/2031", "Until", "Row 2: “01/02/2031”"),
+        ("Desk,1/31/2031\nLamp,31/1/2031", "Until", "Row 2: “1/31/2031”"),
+        ("Desk,1/31/2031\nLamp,soon", "Until", "Row 3: “soon”"),
+        ("Desk,2031-01-31", "Expiry", "The columns are: Item, Until."),
+    ],
+)
+def test_an_expiry_is_never_guessed(rows, column, says):
+    with pytest.raises(InvalidInput, match=says):
+        load(make_agent(), f"Item,Until\n{rows}", expires_column=column)
 
 
 def test_the_settings_document_neither_drops_imports_nor_revives_what_expired(shop):

@@ -51,7 +51,7 @@ class ImportForm(AgentForm):
         label=_("Header row"), required=False, min_value=1, help_text=_("Only if it is not found by itself.")
     )
     decimal_mark = forms.ChoiceField(
-        label=_("Decimal mark of a CSV file"),
+        label=_("Decimal mark"),
         required=False,
         choices=[("", _("As the file shows")), ("point", _("Point: 1,299.50")), ("comma", _("Comma: 1.299,50"))],
     )

@@ -32,7 +32,7 @@ class Command(commands.Command):
         importing.add_argument("--expires", default="", metavar="DATE", help="the last day that it is evidence")
         importing.add_argument("--expires-column", default="", metavar="NAME", help="the column of each row's last day")
         importing.add_argument("--header-row", type=int, metavar="N", help="the row that names the columns")
-        importing.add_argument("--decimal-mark", choices=DECIMAL_MARKS, default="", help="of a CSV file's numbers")
+        importing.add_argument("--decimal-mark", choices=DECIMAL_MARKS, default="", help="of a table's numbers")
         actions.add_parser("list", help="list the sources, or print one's entries").add_argument("name", nargs="?")
         actions.add_parser("search", help="print the evidence that a message would get").add_argument("message")
         actions.add_parser("delete", help="delete a source and its entries").add_argument("name")
