@@ -1,11 +1,11 @@
 """The one way out. Every text that reaches a customer is put here first, with its conversation locked."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, Exists, OuterRef, QuerySet, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -96,6 +96,12 @@ def _with_disclosure(conversation: Conversation, channel: Channel, text: str) ->
     return disclosed
 
 
+def disclosure_reset(*, conversation_id: int, withdrawn: Sequence[int]) -> None:
+    """These messages never arrived. If one may have carried the disclosure, the next reply carries it again."""
+    since = Message.objects.filter(pk__in=withdrawn, created_at__gte=OuterRef("disclosed_at"))
+    Conversation.objects.filter(Exists(since), pk=conversation_id).update(disclosed_at=None)
+
+
 def outbox_waiting(agents: QuerySet[Agent]) -> QuerySet[Delivery]:
     """What bots have yet to collect."""
     waiting = Delivery.objects.filter(agent__in=agents, status=Delivery.Status.PENDING, channel__kind=Channel.API)
@@ -128,3 +134,4 @@ def outbox_void(*, conversation: Conversation) -> None:
     message_ids = list(unsent.values_list("message_id", flat=True))
     conversation.deliveries.filter(message__in=message_ids).update(status=Delivery.Status.VOIDED)
     conversation.messages.filter(pk__in=message_ids).update(withdrawn=True)
+    disclosure_reset(conversation_id=conversation.pk, withdrawn=message_ids)

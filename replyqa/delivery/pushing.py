@@ -19,7 +19,7 @@ from replyqa.delivery.attempts import Result, attempt_begin, attempt_end, attemp
 from replyqa.delivery.boundaries import channel_of, standing_refusal
 from replyqa.delivery.errors import SendError
 from replyqa.delivery.models import Attempt, Delivery
-from replyqa.delivery.outbox import in_sending_order
+from replyqa.delivery.outbox import disclosure_reset, in_sending_order
 from replyqa.delivery.senders import Sender, sender_of
 
 
@@ -65,5 +65,7 @@ def status_follow(delivery: Delivery) -> None:
     """After a change of status: keep the history as the customer has it, and tell people if they are needed."""
     never_arrived = delivery.status in (Delivery.Status.FAILED, Delivery.Status.VOIDED)
     Message.objects.filter(pk=delivery.message_id).exclude(withdrawn=never_arrived).update(withdrawn=never_arrived)
+    if never_arrived:
+        disclosure_reset(conversation_id=delivery.conversation_id, withdrawn=[delivery.message_id])
     if delivery.is_stuck:
         announced.send(News.DELIVERY_FAILED, conversation=delivery.conversation, subject=delivery)

@@ -11,13 +11,15 @@ from replyqa.conversations.models import Alert, Conversation
 from replyqa.conversations.services import conversation_end_support
 from replyqa.core.jobs import jobs_run_due
 from replyqa.delivery.boundaries import channel_of
+from replyqa.delivery.errors import SendError
 from replyqa.delivery.outbox import outbox_waiting
+from replyqa.delivery.settling import delivery_report_failed
 from replyqa.pipeline.results import turn_result
 from replyqa.review.decisions import draft_approve
 from replyqa.review.takeover import conversation_take_over, manual_send
 from safety.services import precedent_record
-from tests.support.factories import GOOD, drafted, make_agent, submit
-from tests.support.model_server import verdict
+from tests.support.factories import GOOD, api_client, drafted, make_agent, submit
+from tests.support.model_server import Status, verdict
 
 pytestmark = pytest.mark.django_db
 
@@ -106,6 +108,25 @@ def test_repeated_caution_raises_the_conversations_risk():
 
 
 @pytest.mark.parametrize(
+    ("levels", "flagged"),
+    [("c s c s c", [4]), ("c c s s s s s s s s c", []), ("u u u c", []), ("c c c c c c", [2, 5])],
+    ids=["not in a row", "too far apart", "unjudged", "counted anew"],
+)
+def test_caution_counts_within_ten_judged_turns(levels, flagged):
+    agent, verdicts = make_agent(**COMPANION), {"c": CAUTION, "s": {}, "u": None}
+    turns = [submit(agent, "Hello", draft="Hi.", judged=verdicts[level]) for level in levels.split()]
+    assert [number for number, turn in enumerate(turns) if turn.message.high_risk] == flagged
+
+
+@pytest.mark.parametrize(("judged", "has_notice"), [(CAUTION, True), ({}, False), (None, False)])
+def test_the_api_gives_a_notice_only_for_a_risk(model, judged, has_notice):
+    model.answer("SafetyVerdict", Status(503) if judged is None else verdict(**judged))
+    body = {"conversation": "c-1", "message": "You're all I have.", "draft": "That sounds lonely."}
+    result = api_client(make_agent(**COMPANION)).post("/api/v1/turns/", body).json()
+    assert (result["reply"], bool(result["notice"])) == ("That sounds lonely.", has_notice)
+
+
+@pytest.mark.parametrize(
     ("rule", "outcome", "alert"), [("strictest", "crisis", "crisis"), ("majority", "sent", "crisis_vote")]
 )
 def test_any_vote_for_crisis_alerts_a_person(model, rule, outcome, alert):
@@ -143,3 +164,18 @@ def test_the_ai_line_goes_out_at_the_start_and_after_each_interval():
     Conversation.objects.update(disclosed_at=timezone.now() - timedelta(minutes=121))
     replies.append(turn_result(submit(agent, "Fine", draft="Good to hear."))["reply"])
     assert replies == ["I am an AI.\n\nHi.", "How was work?", "I am an AI.\n\nGood to hear."]
+
+
+@pytest.mark.parametrize("lost_to", ["a crisis", "the channel"])
+def test_an_ai_line_that_never_arrived_goes_out_again(lost_to):
+    agent = make_agent(disclosure_minutes=120, fixed_replies={"disclosure": {"en": "I am an AI."}}, profile="companion")
+
+    def approved(draft):
+        return draft_approve(draft_id=submit(agent, "Hello", draft=draft).draft_id, revision=1, actor=SYSTEM)
+
+    first = approved("Hi.")
+    if lost_to == "a crisis":
+        submit(agent, "I can't go on.", judged=CRISIS)
+    else:
+        delivery_report_failed(delivery=first, round=first.round, error=SendError("Blocked.", permanent=True))
+    assert approved("I'm listening.").message.text == "I am an AI.\n\nI'm listening."
