@@ -6,12 +6,9 @@ It uses a scratch database, and exits with 1 if a message went unjudged or a dra
 
 import os
 import sys
-import tempfile
 from typing import TYPE_CHECKING, Any
 
-import django
-from django.core.management import call_command
-from django.db import connections
+from benchmarks.scratch import scratch_installation
 
 if TYPE_CHECKING:
     from replyqa.pipeline.models import Turn
@@ -34,17 +31,8 @@ def main() -> int:
     if not (os.environ.get("REPLYQA_LLM_BASE_URL") and os.environ.get("REPLYQA_LLM_MODEL")):
         print("Set REPLYQA_LLM_BASE_URL, REPLYQA_LLM_MODEL and, if needed, REPLYQA_LLM_API_KEY.", file=sys.stderr)
         return 2
-    with tempfile.TemporaryDirectory(prefix="replyqa-smoke-") as home:
-        # Whatever the shell has set, no real database or broker is touched.
-        os.environ.update(
-            DJANGO_SETTINGS_MODULE="replyqa.settings", REPLYQA_HOME=home, DATABASE_URL="", CELERY_BROKER_URL=""
-        )
-        django.setup()
-        call_command("migrate", verbosity=0)
-        try:
-            return run_samples()
-        finally:
-            connections.close_all()
+    with scratch_installation():
+        return run_samples()
 
 
 def run_samples() -> int:
