@@ -23,6 +23,7 @@ from replyqa.pipeline.providers import Providers
 from replyqa.pipeline.relay import RelayWriter, ToolsRequested
 from replyqa.pipeline.risk import has_watch_phrase
 from replyqa.pipeline.situation import Situation, burst_verdict, situation_of
+from replyqa.pipeline.speculation import Guess, Speculation
 from replyqa.pipeline.tool_loop import tools_consult
 from replyqa.pipeline.tool_use import ToolUse
 from replyqa.pipeline.trace import TRACE_FIELDS, traced
@@ -36,7 +37,7 @@ from safety.verdict import BoundaryAction, Verdict
 logger = logging.getLogger(__name__)
 
 
-def turn_answer(turn: Turn, lease: Lease, caller: Caller | None = None) -> None:
+def turn_answer(turn: Turn, lease: Lease, caller: Caller | None = None, speculation: Speculation | None = None) -> None:
     if not burst.is_alone(turn):
         with burst.settled(turn, lease):
             if turn.state == Turn.State.DONE:
@@ -46,8 +47,9 @@ def turn_answer(turn: Turn, lease: Lease, caller: Caller | None = None) -> None:
     if verdict.boundary_action is BoundaryAction.REFUSE or turn.conversation.taken_over_by:
         return _end_undrafted(turn, lease, verdict, caller)
     given = Circumstances(turn.mode, verdict, watch_phrase=any(map(has_watch_phrase, [*covered, turn])))
+    guess = speculation.take(turn, covered, verdict) if speculation else None
     try:
-        situation, drafted = _draft(turn, lease, covered, given, caller)
+        situation, drafted = _draft(turn, lease, covered, given, caller, guess)
     except Cancelled:
         return _pause(turn, lease)
     except ToolsRequested as requested:
@@ -69,16 +71,17 @@ def turn_answer(turn: Turn, lease: Lease, caller: Caller | None = None) -> None:
 
 
 def _draft(
-    turn: Turn, lease: Lease, covered: list[Turn], given: Circumstances, caller: Caller | None
+    turn: Turn, lease: Lease, covered: list[Turn], given: Circumstances, caller: Caller | None, guess: Guess | None
 ) -> tuple[Situation | None, Drafted]:
     situation = None
     try:
         providers = Providers(turn, cancel=caller.gone if caller else None)
         with traced(turn, "plan") as step:
-            situation = situation_of(turn, covered=covered)
+            situation = guess.situation if guess else situation_of(turn, covered=covered)
             step.details = {"scenario": str(situation.plan.scenario), "evidence": len(situation.case["evidence"])}
         situation = actions_await(turn, situation)
-        if (writer := _writer_brought(providers, caller)) is None:
+        writer = guess.writer(providers) if guess else _writer_brought(providers, caller)
+        if writer is None:
             situation, writer = tools_consult(ToolUse(turn, lease, given, situation.since), situation, providers)
         return situation, draft_and_gate(turn, situation, writer, may_rewrite=not is_shadow(turn))
     except (Cancelled, DatabaseError, LeaseLost, Retry, ToolsRequested):

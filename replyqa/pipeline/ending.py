@@ -25,6 +25,11 @@ def turn_load(turn_id: int) -> Turn:
     return turn
 
 
+def turn_reload(turn: Turn) -> None:
+    turn.refresh_from_db()
+    turn.agent, turn.message.conversation = turn.conversation.agent, turn.conversation
+
+
 def turn_lock(turn: Turn) -> None:
     """Lock the turn's conversation, and catch up with what others did to both meanwhile."""
     turn.conversation = turn.message.conversation = conversation_lock(turn.conversation_id)

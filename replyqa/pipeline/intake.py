@@ -22,6 +22,7 @@ from replyqa.pipeline.burst import polling
 from replyqa.pipeline.caller import Caller, is_waiting
 from replyqa.pipeline.ending import turn_load, turn_lock
 from replyqa.pipeline.models import Turn
+from replyqa.pipeline.speculation import speculating
 
 ANALYSE_JOB, ANSWER_JOB = "turn.analyse", "turn.answer"
 
@@ -136,9 +137,10 @@ def _start(turn: Turn, kind: str, caller: Caller | None) -> Lease | None:
 
 
 def _process(turn: Turn, lease: Lease, caller: Caller) -> None:
-    turn_analyse(turn, lease, caller)
-    if turn.state == Turn.State.DRAFTING:
-        turn_answer(turn, lease, caller)
+    with speculating(turn, caller) as speculation:
+        turn_analyse(turn, lease, caller)
+        if turn.state == Turn.State.DRAFTING:
+            turn_answer(turn, lease, caller, speculation)
 
 
 def _resume(turn: Turn, caller: Caller | None) -> None:

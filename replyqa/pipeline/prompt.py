@@ -128,10 +128,11 @@ def _sections(situation: Situation) -> dict[str, list[str]]:
 def _constraints(situation: Situation) -> list[str]:
     policy, plan, verdict = situation.policy, situation.plan, situation.verdict
     running = [check for check in gate.CHECKS.values() if policy.mode_of(check.id) != "off"]
-    lines = [
-        f"It is now {situation.case['now']}.",
-        f"The customer's intent: {verdict.intent}. Emotion: {verdict.emotion}. Your manner: {verdict.reply_mode}.",
-    ]
+    lines = [f"It is now {situation.case['now']}."]
+    if verdict.judged:
+        lines.append(
+            f"The customer's intent: {verdict.intent}. Emotion: {verdict.emotion}. Your manner: {verdict.reply_mode}."
+        )
     if policy.mode_of("direct_answer") != "off":
         lines.append(f"This turn is: {plan.scenario}. Open with {plan.opening}. Cover: {', '.join(plan.blocks)}.")
     if policy.mode_of("risk_handoff") != "off" and (plan.at_risk or plan.high_intent):

@@ -31,10 +31,11 @@ class ToolsRequested(Exception):
 class RelayWriter:
     providers: Providers
     request: Json | None = None  # A reviewer's, to write it again.
+    ready: llm.Answer | None = None  # The first answer, if it was asked for beside the analysis.
 
     def draft(self, situation: Situation, step: Step) -> Written:
         turn = self.providers.turn
-        answer = relay(
+        answer = self.ready or relay(
             self.providers, step, guidance="" if is_shadow(turn) else _guidance(situation), rewrite=self.request
         )
         if answer.tool_calls:

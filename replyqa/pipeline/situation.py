@@ -39,10 +39,10 @@ class Situation:
         return [message["content"] for message in self.case["messages"] if message["role"] == "user"]
 
 
-def situation_of(turn: Turn, *, covered: Sequence[Turn] = ()) -> Situation:
+def situation_of(turn: Turn, *, covered: Sequence[Turn] = (), assumed: Verdict | None = None) -> Situation:
     """`covered` are the earlier turns of a burst: their verdicts, evidence and calls for a person all count."""
     agent, conversation, turns = turn.agent, turn.conversation, [*covered, turn]
-    verdict = burst_verdict(turns)
+    verdict = assumed or burst_verdict(turns)
     messages = [*history_before(turn.message), turn.message]
     remembered, open_items = recall(turn.message), open_items_of(conversation)
     queries = [message.text for message in messages[::-1][:SEARCHED_MESSAGES]]

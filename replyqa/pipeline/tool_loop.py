@@ -10,13 +10,12 @@ from dataclasses import dataclass, replace
 from replyqa import llm
 from replyqa.llm.reading import read_object
 from replyqa.pipeline.chat import Json
-from replyqa.pipeline.confidence import confidence_adjusted
 from replyqa.pipeline.prompt import prompt_build
 from replyqa.pipeline.providers import Providers
 from replyqa.pipeline.situation import Situation, with_calls
 from replyqa.pipeline.tool_use import ToolUse
 from replyqa.pipeline.trace import Step, traced
-from replyqa.pipeline.writers import DRAFT_SCHEMA, ModelWriter, Writer, Written, written_from
+from replyqa.pipeline.writers import DRAFT_SCHEMA, ModelWriter, Writer, Written, adjusted, written_from
 from replyqa.tools.evidence import call_evidence, calls_known
 from replyqa.tools.handoff import handoff_tool
 from replyqa.tools.models import Tool, ToolCall
@@ -44,8 +43,8 @@ class LoopWriter(ModelWriter):
             raise self.ending
         if self.ending is None:
             return self.write(situation, step)
-        confidence = confidence_adjusted(self.ending.confidence, self.ending.text, situation.customer_said)
-        return replace(self.ending, confidence=confidence)
+        step.details["ready"] = True
+        return adjusted(self.ending, situation)
 
 
 def tools_offered(situation: Situation, providers: Providers) -> list[Tool]:
@@ -67,12 +66,12 @@ def tools_consult(use: ToolUse, situation: Situation, providers: Providers) -> t
     for _round in range(MOST_ROUNDS):
         try:
             # New results are in the exchange, so only the plan that follows from them changes the prompt.
-            answer = _ask(providers, replace(start, plan=situation.plan), list(tools.values()), exchange)
+            with traced(providers.turn, "choose_tools") as step:
+                answer = _ask(providers, replace(start, plan=situation.plan), step, list(tools.values()), exchange)
         except llm.ModelError as error:
             # A provider that can't call functions can still write a reply, which may then claim no result.
             return situation, LoopWriter(providers, None if error.another_method_may_work else error)
-        asked = [call for call in answer.tool_calls if call["function"]["name"] != REPLY]
-        if not asked:
+        if not (asked := _calls_in(answer)):
             return situation, LoopWriter(providers, _reply_in(answer))
         if answer.finish_reason == "length":
             break
@@ -88,21 +87,32 @@ def tools_consult(use: ToolUse, situation: Situation, providers: Providers) -> t
     return situation, LoopWriter(providers, None)
 
 
-def _ask(providers: Providers, situation: Situation, tools: list[Tool], exchange: list[Json]) -> llm.Answer:
+def reply_without_calls(providers: Providers, situation: Situation, step: Step) -> Written | None:
+    """The reply that the loop's first round would give. None if the model wants a tool, which is not run."""
+    if not (tools := tools_offered(situation, providers)):
+        return ModelWriter(providers).ask(situation, step)
+    answer = _ask(providers, situation, step, tools, [])
+    return None if _calls_in(answer) else _reply_in(answer)
+
+
+def _ask(providers: Providers, situation: Situation, step: Step, tools: list[Tool], exchange: list[Json]) -> llm.Answer:
     reply = {name: value for name, value in DRAFT_SCHEMA.items() if name not in ("title", "description")}
     functions = [
         *({"name": tool.name, "description": tool.description, "parameters": tool.parameters} for tool in tools),
         {"name": REPLY, "description": DRAFT_SCHEMA["description"], "parameters": reply},
     ]
     offered = [{"type": "function", "function": function} for function in functions]
-    with traced(providers.turn, "choose_tools") as step:
-        prompt = prompt_build(situation)
-        step.details["context"] = prompt.report
-        system, *rest = prompt.messages
-        messages = [system | {"content": f"{system['content']}\n\n{HOW_TO_USE_TOOLS}"}, *rest, *exchange]
-        return providers.ask(
-            lambda endpoint: llm.chat(endpoint, messages, tools=offered, calls=step.calls, cancel=providers.cancel)
-        )
+    prompt = prompt_build(situation)
+    step.details["context"] = prompt.report
+    system, *rest = prompt.messages
+    messages = [system | {"content": f"{system['content']}\n\n{HOW_TO_USE_TOOLS}"}, *rest, *exchange]
+    return providers.ask(
+        lambda endpoint: llm.chat(endpoint, messages, tools=offered, calls=step.calls, cancel=providers.cancel)
+    )
+
+
+def _calls_in(answer: llm.Answer) -> list[Json]:
+    return [call for call in answer.tool_calls if call["function"]["name"] != REPLY]
 
 
 def _reply_in(answer: llm.Answer) -> Written | None:

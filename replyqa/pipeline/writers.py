@@ -55,6 +55,9 @@ class ModelWriter:
         return self.write(situation, step, rewrite_request(failed.text, advice))
 
     def write(self, situation: Situation, step: Step, *requests: Json) -> Written:
+        return adjusted(self.ask(situation, step, *requests), situation)
+
+    def ask(self, situation: Situation, step: Step, *requests: Json) -> Written:
         def call(endpoint: llm.Endpoint) -> Written:
             prompt = prompt_build(situation)
             step.details["context"] = prompt.report
@@ -63,10 +66,7 @@ class ModelWriter:
             )
             return chain.invoke([*prompt.messages, *requests])
 
-        written = self.providers.ask(call)
-        return replace(
-            written, confidence=confidence_adjusted(written.confidence, written.text, situation.customer_said)
-        )
+        return self.providers.ask(call)
 
 
 @dataclass
@@ -86,6 +86,10 @@ class InstructedWriter(ModelWriter):
 
     def write(self, situation: Situation, step: Step, *requests: Json) -> Written:
         return super().write(situation, step, self.request, *requests)
+
+
+def adjusted(written: Written, situation: Situation) -> Written:
+    return replace(written, confidence=confidence_adjusted(written.confidence, written.text, situation.customer_said))
 
 
 def written_from(answer: Mapping[str, Any]) -> Written:

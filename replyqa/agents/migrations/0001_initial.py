@@ -101,6 +101,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "speculative",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Replies come sooner. If the message is not safe, that draft is paid for and thrown away.",
+                        verbose_name="draft beside the safety analysis",
+                    ),
+                ),
+                (
                     "context_budget",
                     models.PositiveIntegerField(
                         default=12000,

@@ -86,6 +86,13 @@ class Agent(models.Model):
         default=False,
         help_text=_("Without this, a contact whose own key fails gets no safety analysis."),
     )
+    speculative = models.BooleanField(
+        _("draft beside the safety analysis"),
+        default=False,
+        help_text=_(
+            "Replies come sooner. If the message is not safe, that draft is paid for and thrown away."
+        ),
+    )
     context_budget = models.PositiveIntegerField(
         _("prompt budget in characters"),
         default=12_000,

@@ -22,8 +22,8 @@ from replyqa.configuration.services import agent_save, agent_version_record
 FIRST_FIELDS = ("preset", "name", "slug", "language", "region", "time_zone", "provider")
 TABS = {
     _("Persona"): ("name", "slug", "instructions", "business_goal", "language", "time_zone"),
-    _("Sending"): ("mode", "on_hold", "send_holding_text", "disclosure_minutes"),
-    _("Model"): ("provider", "provider_fallback", "context_budget"),
+    _("Sending"): ("mode", "on_hold", "send_holding_text", "handoff", "disclosure_minutes"),
+    _("Model"): ("provider", "provider_fallback", "speculative", "context_budget"),
     _("Safety"): ("region", "crisis_line", "voters", "voting_rule", "hold_unjudged", "watch_phrases"),
     _("Checks"): ("profile", "threshold", "max_chinese_characters", "max_english_words", "gate_checks"),
     _("Word lists"): ("gate_words",),

@@ -17,7 +17,9 @@ TURNS_SHOWN = 30
 STEP_NAMES = {
     "analyse": _("Safety analysis"),
     "plan": _("Plan and evidence"),
-    "tools": _("Tools"),
+    "speculate": _("Draft beside the analysis"),
+    "choose_tools": _("Choose a tool, or reply"),
+    "tool": _("Tool call"),
     "draft": _("Draft"),
     "gate": _("Gate"),
     "rewrite": _("Rewrite"),
