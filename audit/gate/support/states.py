@@ -10,6 +10,7 @@ from audit.gate.reading.stances import Stance, read_stances, stances_in
 from audit.gate.reading.terms import Terms, same_script, wording
 from audit.gate.support.binding import likeliest, outbids, specific
 from audit.gate.support.claim import Claim, Setting
+from audit.gate.support.echo import is_pasted
 from audit.gate.support.mentions import is_proposed
 from audit.gate.support.values import Fault
 
@@ -160,14 +161,17 @@ class StateJudge:
         return bool(related) or claim.clause.has("located")
 
     def _customer_said(self, state: str, holds: bool) -> bool:
-        """Customers know what they have paid, received or lost. They cannot vouch for stock or validity."""
-        if (holds and state in (*SUPPLY, "active")) or (state, holds) == ("delayed", False):
+        """Customers know what they have paid, received or lost. They cannot vouch for what the business did."""
+        if (holds and state not in ("paid", "delivered", "delayed", "pending", "rejected", "cancelled")) or (
+            state,
+            holds,
+        ) == ("delayed", False):
             return False
         return any(
             (said, so) == (state, holds)
             for passage in self.setting.dialogue.customer_said(4)
             for clause in passage.clauses
-            if not clause.sentence.is_question and not clause.sentence.has("hearsay")
+            if not clause.sentence.is_question and not clause.sentence.has("hearsay") and not is_pasted(clause)
             for said, so, _ in stances_in(clause)
         )
 

@@ -155,8 +155,7 @@ class ValueJudge:
             and value.kind != "count"
         ):
             return False
-        given = [said for said, _ in self.echoes.values if not said.vague or said.kind == "number"]
-        operands = Operands(self.setting, self.facts, self._settled, given)
+        operands = Operands(self.setting, self.facts, self._settled, self.echoes.own)
         if rescued := self._follows(claim, value, operands):
             self._settled.append(value)
         return rescued
