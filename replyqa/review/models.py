@@ -66,7 +66,11 @@ class Draft(QueueItem):
                 fields=["conversation"], condition=models.Q(status="pending"), name="one_pending_draft_per_conversation"
             )
         ]
-        indexes = [models.Index(fields=["status", "priority", "waiting_since"])]
+        indexes = [
+            models.Index(fields=["status", "priority", "waiting_since"]),
+            # Without this, SQLite counts one agent's queue by reading that agent's whole history.
+            models.Index(fields=["status", "agent", "priority", "due_at"]),
+        ]
 
     def __str__(self) -> str:
         return f"{self._meta.verbose_name} {self.pk}"

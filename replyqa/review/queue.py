@@ -21,6 +21,7 @@ Item = Draft | Alert
 Key = tuple[str, int]  # "draft" or "alert", and the row's id.
 
 CLAIM_LASTS = timedelta(minutes=2)
+LISTED_WITH = ("agent", "conversation__contact", "message__assessment", "claimed_by")
 WAITING: dict[type[Item], str] = {Draft: Draft.Status.PENDING, Alert: Alert.Status.OPEN}
 
 
@@ -75,10 +76,9 @@ class Queue:
         drafts = self.drafts.annotate(table=Value("draft")).values_list(*columns)
         alerts = self.alerts.annotate(table=Value("alert")).values_list(*columns)
         keys = [(table, pk) for *_, table, pk in drafts.union(alerts, all=True).order_by(*columns)[window]]
-        shown = ("agent", "conversation__contact", "message", "claimed_by")
         tables: dict[str, QuerySet[Any]] = {
-            "draft": with_bulk_mark(Draft.objects.select_related(*shown, "audit").defer("case", "audit__case")),
-            "alert": Alert.objects.select_related(*shown),
+            "draft": with_bulk_mark(Draft.objects.select_related(*LISTED_WITH, "audit").defer("case", "audit__case")),
+            "alert": Alert.objects.select_related(*LISTED_WITH),
         }
         rows = {name: table.in_bulk([pk for of, pk in keys if of == name]) for name, table in tables.items()}
         return [rows[name][pk] for name, pk in keys if pk in rows[name]]

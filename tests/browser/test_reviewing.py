@@ -107,8 +107,12 @@ def test_shortcuts_never_fire_while_typing_composing_or_held_down(agent, ada, op
 
 def test_open_pages_follow_what_happens_and_keep_the_typed_text(agent, ada, open_page):
     page = open_page(ada, url("queue"))
+    count = page.locator(f'#nav-sidebar a[href="{url("queue")}"] .rq-count')
+    expect(count).to_be_hidden()
     held(agent)
     expect(page.locator("#desk-tabs")).to_contain_text("All 1")
+    expect(count).to_have_text("1", use_inner_text=True)
+    expect(count).to_be_visible()
     page.locator(".desk-item-link").click()
 
     page.locator("#desk-text").fill(EDIT)
@@ -155,6 +159,16 @@ def test_deciding_on_a_phone_without_javascript(agent, ada, open_page):
 
     expect(page.get_by_text("Nothing is waiting.")).to_be_visible()
     assert sent(draft.conversation) == [("agent", BAD)]
+
+
+def test_a_phone_shows_what_raised_an_alert_and_the_decision_that_was_opened(agent, ada, open_page):
+    alert, draft = crisis(agent), held(agent, BAD)
+    page = open_page(ada, url("alert", alert), viewport={"width": 360, "height": 640}, color_scheme="dark")
+    expect(page.get_by_role("figure").get_by_text(alert.message.text)).to_be_in_viewport(ratio=1)
+
+    page.goto(url("draft", draft))
+    page.locator("summary", has_text="Reject").click()
+    expect(page.get_by_role("button", name="Reject the draft")).to_be_in_viewport()
 
 
 def test_markup_in_anybodys_words_stays_text(agent, ada, open_page):

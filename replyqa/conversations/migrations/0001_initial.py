@@ -366,6 +366,10 @@ class Migration(migrations.Migration):
             model_name="alert",
             index=models.Index(fields=["status", "priority", "waiting_since"], name="conversatio_status_0084d8_idx"),
         ),
+        migrations.AddIndex(
+            model_name="alert",
+            index=models.Index(fields=["status", "agent", "priority", "due_at"], name="conversatio_status_4b7e4f_idx"),
+        ),
         migrations.AddConstraint(
             model_name="alert",
             constraint=models.UniqueConstraint(

@@ -85,7 +85,11 @@ class Alert(QueueItem):
                 fields=["conversation", "kind"], condition=models.Q(status="open"), name="one_open_alert_per_kind"
             )
         ]
-        indexes = [models.Index(fields=["status", "priority", "waiting_since"])]
+        indexes = [
+            models.Index(fields=["status", "priority", "waiting_since"]),
+            # Without this, SQLite counts one agent's queue by reading that agent's whole history.
+            models.Index(fields=["status", "agent", "priority", "due_at"]),
+        ]
 
     def __str__(self) -> str:
         return self.get_kind_display()

@@ -216,6 +216,10 @@ class Migration(migrations.Migration):
             model_name="draft",
             index=models.Index(fields=["status", "priority", "waiting_since"], name="review_draf_status_b70988_idx"),
         ),
+        migrations.AddIndex(
+            model_name="draft",
+            index=models.Index(fields=["status", "agent", "priority", "due_at"], name="review_draf_status_0222c9_idx"),
+        ),
         migrations.AddConstraint(
             model_name="draft",
             constraint=models.UniqueConstraint(

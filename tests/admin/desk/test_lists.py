@@ -38,6 +38,7 @@ def test_the_queue_says_why_and_offers_only_passing_drafts_in_bulk(agent, client
     assert listed(client, "queue") == [alert, failing, passing]
     assert "Did not pass the gate" in text
     assert "Facts match the evidence" in text
+    assert "Crisis · Self-harm" in text
     assert text.count("Sample data") == text.count('name="draft"') == text.count(f'value="{passing.pk}.1"') == 1
 
 
@@ -125,7 +126,7 @@ def test_follow_ups_are_listed_by_due_time_until_done(agent, ada, bo, client):
 
 
 # Other parts add their own queries through panels, the sidebar and `recall`, so these are ceilings.
-MOST_QUERIES = {"queue": 24, "draft": 36, "alert": 30, "conversation": 30, "drafts": 18, "alerts": 18, "follow_ups": 16}
+MOST_QUERIES = {"queue": 16, "draft": 26, "alert": 22, "conversation": 22, "drafts": 14, "alerts": 14, "follow_ups": 12}
 
 
 def test_query_counts_do_not_grow_with_rows(agent, ada, client):
@@ -133,7 +134,9 @@ def test_query_counts_do_not_grow_with_rows(agent, ada, client):
         colleague = make_user("reviewer", agent, name=name)
         for conversation in ("c-1", name):
             draft = approved(held(agent, conversation=conversation), colleague, text=EDIT)
-            draft.conversation.open_items.create(kind="todo", text="Call.", taken_on_by=name, due_at=timezone.now())
+            draft.conversation.open_items.create(
+                kind="todo", action="callback", text="Call.", taken_on_by=name, due_at=timezone.now()
+            )
             manual_send(conversation_id=draft.conversation_id, text="Hello.", actor=colleague.actor)
             note_add(conversation=draft.conversation, text="A note.", actor=colleague.actor)
             alert = crisis(agent, conversation=conversation)
@@ -162,4 +165,18 @@ def test_query_counts_do_not_grow_with_rows(agent, ada, client):
 
     assert counts() == few
     assert {name: count for name, count in few.items() if count > MOST_QUERIES[name]} == {}
-    print("COUNTS", few)
+
+
+@pytest.mark.skipif(
+    connection.vendor != "sqlite", reason="PostgreSQL plans from statistics, which an empty table lacks."
+)
+def test_the_queue_never_reads_what_was_decided(agent, client):
+    with CaptureQueriesContext(connection) as queries:
+        client.get(url("queue"))
+
+    with connection.cursor() as cursor:
+        selects = [query["sql"] for query in queries if query["sql"].startswith("SELECT")]
+        steps = [step[-1] for sql in selects for step in cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()]
+    reads = [step for step in steps if " review_draft" in step or " conversations_alert" in step]
+    assert reads
+    assert [step for step in reads if "(status=?" not in step] == []

@@ -18,6 +18,7 @@ from replyqa.admin.labels import CHECK_LABELS
 from replyqa.admin.pages.desk.queue import PAGE_SIZE, agent_choices, row_of
 from replyqa.conversations.models import Alert
 from replyqa.review.models import Draft, FallbackReason, HoldReason
+from replyqa.review.queue import LISTED_WITH
 
 Rows = QuerySet[Any]
 ANY = _("Any")
@@ -88,6 +89,6 @@ def _list(request: HttpRequest, title: Any, filter_class: type[ItemFilters], who
     matching = chosen.qs if chosen.is_valid() else whole.none()
     newest_first = matching.order_by("-created_at", "-pk").values_list("pk", flat=True)
     keys = Paginator(newest_first, PAGE_SIZE).get_page(request.GET.get("page"))
-    items = whole.select_related("agent", "conversation__contact", "message", "claimed_by").in_bulk(list(keys))
+    items = whole.select_related(*LISTED_WITH).in_bulk(list(keys))
     rows = [row_of(items[pk]) for pk in keys if pk in items]
     return render_page(request, "desk/history.html", {"title": title, "form": chosen.form, "page": keys, "rows": rows})

@@ -30,6 +30,9 @@ desk.addEventListener("click", ({ target }) => {
   }
 });
 
+// A decision opens below the other buttons, which on a phone is often below the screen.
+desk.addEventListener("toggle", ({ target }) => target.matches("details[open]") && target.scrollIntoView({ block: "nearest" }), true);
+
 const transcript = desk.querySelector(".desk-transcript");
 const focus = transcript?.querySelector(".is-focus");
 if (focus && new URLSearchParams(location.search).has("message")) focus.scrollIntoView({ block: "nearest" });

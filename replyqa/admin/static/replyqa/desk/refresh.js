@@ -14,8 +14,8 @@ export function startRefreshing(desk) {
   function showCount() {
     const waiting = desk.querySelector("[data-waiting]").dataset.waiting;
     document.title = waiting === "0" ? title : `(${waiting}) ${title}`;
-    const badge = document.querySelector(`#nav-sidebar a[href="${desk.dataset.queue}"] > span:last-child`);
-    if (badge && /^\s*\d+\s*$/.test(badge.textContent)) badge.textContent = waiting;
+    const badge = document.querySelector(`#nav-sidebar a[href="${desk.dataset.queue}"] [data-count]`);
+    if (badge) badge.textContent = badge.dataset.count = waiting;
   }
 
   async function refresh() {
