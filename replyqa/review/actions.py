@@ -29,14 +29,14 @@ RUN_JOB, WRITE_AGAIN_JOB = "tool_call.run", "draft.after_action"
 
 
 @transaction.atomic
-def action_approve(*, call_id: int, last_message_id: int, actor: Actor) -> None:
+def action_approve(*, call_id: int, last_message_id: int, actor: Actor, note: str = "") -> None:
     """Run it in the background. `last_message_id` is the last message that the reviewer saw."""
     call = _locked(call_id, expected=Status.WAITING)
     conversation_require_seen(call.conversation, last_message_id)
     if obstacle := _obstacle(call):
         raise ServiceError("action_cannot_run", str(obstacle.label), details={"reason": obstacle.value})
     call.approved_at_message = call.conversation.messages.latest("pk").pk
-    _decide(call, Status.APPROVED, APPROVED, actor)
+    _decide(call, Status.APPROVED, APPROVED, actor, note)
     job_enqueue(RUN_JOB, call.pk)
 
 

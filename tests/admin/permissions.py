@@ -51,6 +51,8 @@ TABLES = {
     "memory.memory": Table(see=EVERYONE, change=DECIDERS, add=NOBODY),
     "memory.summary": Table(see=EVERYONE, delete=DECIDERS, values={"text": "A summary."}),
     "safety.guardrail": Table(see=EVERYONE, change=ADMINISTRATORS),
+    "tools.tool": Table(see=ADMINISTRATORS, change=ADMINISTRATORS),
+    "tools.toolcall": Table(see=EVERYONE, values={"action": "refund", "arguments": {"order": "<img src=x>"}}),
 }
 
 PAGES = {
@@ -99,6 +101,7 @@ PAGES = {
     "destination_list": Page(ADMINISTRATORS),
     "destination_test": Page(ADMINISTRATORS, ("delivery.destination",)),
     "notice_decide": Page(DECIDERS, ("delivery.notice",)),
+    "tool_call_decide": Page(DECIDERS, ("tools.toolcall",)),
     # Set-up
     "api_key_revoke": Page(ADMINISTRATORS, ("agents.apikey",)),
     "default_provider_test": Page(ADMINISTRATORS),

@@ -38,6 +38,6 @@ def form_values(response, selector="form[id$=_form]"):
     return values
 
 
-def save(client, url, changes=None, *, selector="form[id$=_form]", **fields):
+def save(client, url, /, changes=None, *, selector="form[id$=_form]", **fields):
     """Open the form at `url`, change some of it, submit it, and follow the answer."""
     return client.post(url, form_values(client.get(url), selector) | (changes or {}) | fields, follow=True)

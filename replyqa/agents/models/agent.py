@@ -89,9 +89,7 @@ class Agent(models.Model):
     speculative = models.BooleanField(
         _("draft beside the safety analysis"),
         default=False,
-        help_text=_(
-            "Replies come sooner. If the message is not safe, that draft is paid for and thrown away."
-        ),
+        help_text=_("Replies come sooner. If the message is not safe, that draft is paid for and thrown away."),
     )
     context_budget = models.PositiveIntegerField(
         _("prompt budget in characters"),

@@ -40,15 +40,17 @@ class ToolCallSerializer(serializers.Serializer[ToolCall]):
     created_at = serializers.DateTimeField()
 
 
-class ActionApprovalSerializer(serializers.Serializer[Any]):
-    last_message_id = serializers.IntegerField(help_text="As you saw it: 409 if the customer has written since.")
-
-
-class ActionRefusalSerializer(serializers.Serializer[Any]):
+class ActionDecisionSerializer(serializers.Serializer[Any]):
     note = Text(required=False, allow_blank=True, help_text="For colleagues. The model never sees it.")
 
 
-class ActionSettlementSerializer(ActionRefusalSerializer):
+class ActionApprovalSerializer(ActionDecisionSerializer):
+    last_message_id = serializers.IntegerField(
+        min_value=0, max_value=2**63 - 1, help_text="As you saw it: 409 if the customer has written since."
+    )
+
+
+class ActionSettlementSerializer(ActionDecisionSerializer):
     succeeded = serializers.BooleanField(help_text="Whether the other system shows it as done.")
 
 
@@ -111,10 +113,10 @@ class Approve(APIView):
 class Refuse(APIView):
     roles = REVIEWERS
 
-    @extend_schema(request=ActionRefusalSerializer, responses=ToolCallSerializer)
+    @extend_schema(request=ActionDecisionSerializer, responses=ToolCallSerializer)
     def post(self, request: Request, id: UUID) -> Response:
         """The action is not run, and the reply is written again to say so."""
-        action_refuse(**_decision(request, id, ActionRefusalSerializer))
+        action_refuse(**_decision(request, id, ActionDecisionSerializer))
         return _as_it_stands(request, id)
 
 

@@ -39,7 +39,7 @@ class AgentForm(forms.ModelForm):  # type: ignore[type-arg]
         super().__init__(*args, **kwargs)
         for name, make in GRIDS.items():
             self.fields[name] = make(self.instance)
-            self.fields[name].widget.read_only = not self.may_change
+            self.fields[name].widget.read_only = not self.may_change or bool(self.instance.parent_id)
 
     def clean(self) -> None:
         super().clean()

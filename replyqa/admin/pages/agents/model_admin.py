@@ -16,6 +16,7 @@ from replyqa.admin.pages.agents import grids
 from replyqa.admin.pages.agents.forms import IN_GRIDS, AgentForm, NewAgentForm
 from replyqa.agents.models import Agent, Stage
 from replyqa.agents.selectors import default_endpoint
+from replyqa.configuration.inheritance import INHERITED
 from replyqa.configuration.removal import agent_delete
 from replyqa.configuration.services import agent_save, agent_version_record
 
@@ -64,6 +65,8 @@ class AgentAdmin(ScopedAdmin):
         return [(title, {"classes": ["tab"], "fields": names}) for title, names in tabs.items() if names]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        if obj and obj.parent_id:
+            return ["slug", "voters", *(name for name in INHERITED if name not in IN_GRIDS)]
         return ["slug"] if obj else []
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> Any:
@@ -96,6 +99,7 @@ class AgentAdmin(ScopedAdmin):
         for label in (
             "safety.guardrail",
             "knowledge.entry",
+            "tools.tool",
             "delivery.channel",
             "agents.apikey",
             "agents.agentversion",
