@@ -12,7 +12,10 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from replyqa.channels.adapter import Forged, adapter_of
+from replyqa.channels.notices.news import channel_problem_record
 from replyqa.core.errors import ServiceError
+from replyqa.core.sealing import UnreadableSecret
+from replyqa.delivery.errors import secrets_unreadable
 from replyqa.delivery.models import Channel
 
 logger = logging.getLogger(__name__)
@@ -30,6 +33,9 @@ def callback(request: HttpRequest, uid: UUID) -> HttpResponse:
     except Forged:
         _stamp(channel, "refused_at")
         return HttpResponse("The signature does not match.", status=403, content_type="text/plain")
+    except UnreadableSecret:
+        channel_problem_record(channel=channel, error=secrets_unreadable())
+        return HttpResponse(status=500)  # The one failure that both WeCom and Chatwoot send again.
     except ServiceError as error:
         logger.warning("Channel %s refused a callback: %s", channel.pk, error.code)
         return HttpResponse(error.message, status=error.status, content_type="text/plain; charset=utf-8")

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_noop
 
 from replyqa.core.db import connection_release
 from replyqa.core.sealing import UnreadableSecret
-from replyqa.delivery.errors import SendError
+from replyqa.delivery.errors import SendError, secrets_unreadable
 from replyqa.delivery.models import Attempt, Delivery, Notice, Sendable
 from replyqa.delivery.senders import Repeats
 
@@ -36,8 +36,7 @@ def attempt_make(send: Callable[[], str]) -> Result:
     except SendError as error:
         return error
     except UnreadableSecret:
-        cause = gettext_noop("A stored secret was saved under another secret key. Enter it again.")
-        return SendError(cause, permanent=True)
+        return secrets_unreadable()
     except Exception as error:
         logger.exception("An adapter raised")
         return SendError(gettext_noop("ReplyQA failed while sending."), type(error).__name__, may_have_arrived=True)

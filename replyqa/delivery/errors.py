@@ -1,6 +1,6 @@
 """Why a text may not go, or did not."""
 
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 
 from replyqa.core.errors import ServiceError
 
@@ -40,6 +40,12 @@ class SendError(Exception):
     @property
     def why(self) -> str:
         return explained(self.cause, self.detail)
+
+
+def secrets_unreadable() -> SendError:
+    return SendError(
+        gettext_noop("A stored secret was saved under another secret key. Enter it again."), permanent=True
+    )
 
 
 def explained(cause: str, detail: str) -> str:

@@ -102,7 +102,7 @@ class Chatwoot(Adapter):
                 self._message(event)
             elif (state := STATUS_EVENTS.get(event["event"])) and (route := self._route(event["id"])):
                 route_move(route, state)
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
             raise InvalidInput("This is not a Chatwoot event.") from None
         return HttpResponse()
 

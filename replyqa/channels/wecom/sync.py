@@ -24,8 +24,8 @@ from replyqa.core.db import connection_release
 from replyqa.core.errors import ServiceError
 from replyqa.core.jobs import Retry, job_enqueue
 from replyqa.core.leases import Lease
-from replyqa.core.sealing import seal, unseal
-from replyqa.delivery.errors import SendError
+from replyqa.core.sealing import UnreadableSecret, seal, unseal
+from replyqa.delivery.errors import SendError, secrets_unreadable
 from replyqa.delivery.models import Channel, Delivery, Route
 from replyqa.delivery.settling import delivery_report_failed
 
@@ -67,6 +67,9 @@ def account_sync(lease: Lease) -> None:
             page = _page(api, account)
             entries = [entry for entry in page.get("msg_list") or () if _is_recent(channel, entry)]
             states = _states(api, account, entries)
+        except UnreadableSecret:
+            channel_problem_record(channel=channel, error=secrets_unreadable())
+            return
         except SendError as error:
             if error.permanent or lease.attempts >= FAILURES_BEFORE_TELLING:
                 channel_problem_record(channel=channel, error=error)
