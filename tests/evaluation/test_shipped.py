@@ -49,3 +49,9 @@ def test_the_mode_matrix_is_one_command_that_leaves_no_installation(tmp_path):
     assert rows["shadow", "good"] == {"would_send": 9, "requires_human": 1, "silent": 1}
     assert all(fates == {"quality": 10, "silent": 1} for (_, replies), fates in rows.items() if replies == "bad")
     assert not (tmp_path / "home").exists()
+
+
+def test_each_bad_reply_is_caught_by_its_own_hard_check(evaluate):
+    assert all(line["expect"]["failed"] for line in lines("bad-replies"))
+    done = evaluate("gate", "--json")
+    assert (done.code, done.table("mistakes"), done.figures["caught"]["count"]) == (0, [], 21)

@@ -74,7 +74,7 @@ def _touches(part: Sentence | Clause, turn: Turn) -> bool:
             return True
         # Chinese words are short, so a paraphrase shares characters sooner than pairs of them.
         shared = {char for term in own if is_han(term) for char in term}.intersection("".join(message.terms))
-        if len(shared) >= 2:
+        if len(shared - {"一"}) >= 2:  # 一 is in any sentence: 一件, 一直, 一下.
             return True
     return False
 
