@@ -1,10 +1,12 @@
 """Storing and freezing data sets."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
+from django.utils.text import slugify
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -59,6 +61,10 @@ def shipped_add(*, agent: Agent, actor: Actor) -> list[DataSet]:
     return [
         data_set_adopt(agent=agent, name=name, cases=one.read(), actor=actor) for name, one in shipped_sets().items()
     ]
+
+
+def name_of(file: str) -> str:
+    return slugify(Path(file).stem, allow_unicode=True)[:60] or "cases"
 
 
 def name_free(agent: Agent, name: str) -> str:

@@ -16,9 +16,16 @@ from replyqa.evaluation.shapes import Json
 RATED = action("evaluation.rated", _("Rated a reply or a pair"))
 
 
-def result_next(run: Run, user: User) -> Result | None:
+def takes_ratings(run: Run) -> bool:
+    """A score can be corrected at any time. Votes end with the comparison, whose report shows the sides."""
+    return run.status == Run.Status.AWAITING_REVIEWS or (run.kind, run.status) == (Run.Kind.SCORE, Run.Status.DONE)
+
+
+def result_next(*, run: Run, user: User) -> Result | None:
     """One that nobody has rated. Each reviewer starts at another place, so that two seldom get the same."""
     unrated = list(run.results.filter(ratings=None).values_list("pk", flat=True))
+    if not unrated:  # The last that waited may have been removed from their data set.
+        Run.objects.filter(pk=run.pk, status=Run.Status.AWAITING_REVIEWS).update(status=Run.Status.DONE)
     return run.results.get(pk=unrated[user.pk * 7919 % len(unrated)]) if unrated else None
 
 
@@ -26,7 +33,7 @@ def result_next(run: Run, user: User) -> Result | None:
 def pair_rate(*, result: Result, user: User, choices: Mapping[str, object], reason: str = "") -> None:
     """`choices` name places on the screen, never sides: "first", "second" or "tie" for each aspect."""
     run = _locked(result)
-    if run.kind != Run.Kind.COMPARE or run.status != Run.Status.AWAITING_REVIEWS:
+    if run.kind != Run.Kind.COMPARE or not takes_ratings(run):
         raise Conflict("review_closed", gettext("This comparison takes no votes now."))
     if result.ratings.filter(user=user).exists():
         raise Conflict("already_rated", gettext("You have already judged this pair."))
@@ -43,7 +50,7 @@ def reply_rate(
 ) -> None:
     """These marks stand over the model's and any earlier person's, which are kept."""
     run = _locked(result)
-    if run.kind != Run.Kind.SCORE or run.status not in (Run.Status.AWAITING_REVIEWS, Run.Status.DONE):
+    if run.kind != Run.Kind.SCORE or not takes_ratings(run):
         raise Conflict("review_closed", gettext("This run takes no scores now."))
     try:
         content = {"marks": rubric.marks_checked(marks), "hard_failures": list(hard_failures), "reason": reason}

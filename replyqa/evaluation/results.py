@@ -10,6 +10,10 @@ from replyqa.evaluation.shapes import Json
 from replyqa.evaluation.steps import content, sides
 
 
+def run_about(run: Run) -> Json:
+    return {"run": run.pk, "kind": run.kind, "status": run.status, "content_hashes": run.content_hashes}
+
+
 def run_report(run: Run) -> Report | None:
     """None until the run is done. So a report is never of a part, and reviewers can't learn the sides from it."""
     if run.status != Run.Status.DONE:

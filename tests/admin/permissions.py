@@ -39,6 +39,7 @@ class Page:
 
 TABLES = {
     "agents.agent": Table(see=EVERYONE, change=ADMINISTRATORS),
+    "agents.agentversion": Table(see=OBSERVERS),
     "agents.apikey": Table(see=ADMINISTRATORS, add=ADMINISTRATORS),
     "agents.provider": Table(see=ADMINISTRATORS, change=ADMINISTRATORS, shared=True),
     "agents.user": Table(see=ADMINISTRATORS, change=ADMINISTRATORS),
@@ -50,6 +51,8 @@ TABLES = {
     "knowledge.source": Table(see=EVERYONE, delete=ADMINISTRATORS),
     "memory.memory": Table(see=EVERYONE, change=DECIDERS, add=NOBODY),
     "memory.summary": Table(see=EVERYONE, delete=DECIDERS, values={"text": "A summary."}),
+    "evaluation.dataset": Table(see=OBSERVERS, add=ADMINISTRATORS, delete=ADMINISTRATORS),
+    "evaluation.run": Table(see=OBSERVERS, add=ADMINISTRATORS, delete=ADMINISTRATORS),
     "safety.guardrail": Table(see=EVERYONE, change=ADMINISTRATORS),
     "tools.tool": Table(see=ADMINISTRATORS, change=ADMINISTRATORS),
     "tools.toolcall": Table(see=EVERYONE, values={"action": "refund", "arguments": {"order": "<img src=x>"}}),
@@ -102,6 +105,21 @@ PAGES = {
     "destination_test": Page(ADMINISTRATORS, ("delivery.destination",)),
     "notice_decide": Page(DECIDERS, ("delivery.notice",)),
     "tool_call_decide": Page(DECIDERS, ("tools.toolcall",)),
+    # Evaluation
+    "agent_version_restore": Page(ADMINISTRATORS, ("agents.agentversion",)),
+    "corrections": Page(DECIDERS),
+    "data_set_act": Page(ADMINISTRATORS, ("evaluation.dataset",)),
+    "data_set_export": Page(OBSERVERS, ("evaluation.dataset",)),
+    "data_sets_add_shipped": Page(ADMINISTRATORS),
+    "evaluation_rate": Page(DECIDERS, ("evaluation.result",)),
+    "evaluation_review_next": Page(DECIDERS, ("evaluation.run",)),
+    "evaluation_reviews": Page(DECIDERS),
+    "evaluation_run_act": Page(ADMINISTRATORS, ("evaluation.run",)),
+    "evaluation_run_export": Page(OBSERVERS, ("evaluation.run",)),
+    "evaluation_run_progress": Page(OBSERVERS, ("evaluation.run",)),
+    "evaluation_start": Page(ADMINISTRATORS, ("replay",)),
+    "regression_from_draft": Page(DECIDERS, ("review.draft",)),
+    "regression_from_precedent": Page(DECIDERS, ("safety.precedent",)),
     # Set-up
     "api_key_revoke": Page(ADMINISTRATORS, ("agents.apikey",)),
     "default_provider_test": Page(ADMINISTRATORS),

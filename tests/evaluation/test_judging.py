@@ -107,7 +107,7 @@ def test_a_comparison_awaits_its_candidates_until_both_are_frozen(evaluate, mode
 def test_reviewers_judge_places_and_the_report_waits_for_the_last_pair(compare, evaluate, agent):
     done = compare(replies(6, PLAIN), replies(6, GOOD), "--reviewers", "--seed", 5)
     run, reviewer = Run.objects.get(), make_user("reviewer", agent)
-    while result := result_next(run, reviewer):
+    while result := result_next(run=run, user=reviewer):
         assert evaluate("report", run.pk, "--json").json["status"] == "awaiting_reviews"
         place = ["first", "second"][pairs.order(5, result.case.key).index("new")]
         pair_rate(result=result, user=reviewer, choices=choice(place))

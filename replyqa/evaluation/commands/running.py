@@ -14,12 +14,12 @@ from replyqa.evaluation import datasets
 from replyqa.evaluation.cases import Cases, identifiers_in
 from replyqa.evaluation.commands.limits import INCOMPLETE, WITHIN_LIMITS, limits_of
 from replyqa.evaluation.commands.standalone import cases_named, gate_measure
-from replyqa.evaluation.commands.stored import agent_of, changes_of, name_of
+from replyqa.evaluation.commands.stored import agent_of, changes_of
 from replyqa.evaluation.commands.terminal import Options, data_print, progress_bar, report_print, say, table_print
 from replyqa.evaluation.matrix import matrix_report
 from replyqa.evaluation.models import DataSet, Run
 from replyqa.evaluation.reports.parts import Phrase, Table
-from replyqa.evaluation.results import run_report
+from replyqa.evaluation.results import run_about, run_report
 from replyqa.evaluation.runs import run_progress, run_resume, run_start, run_stop
 from replyqa.evaluation.shipped import shipped_sets
 from replyqa.evaluation.trial import trial_of
@@ -111,8 +111,8 @@ def _data_set(agent: Agent, name: str, kind: str, options: Options) -> DataSet:
         return stored
     cases = cases_named(name, kind, options)
     if not identifiers_in(cases.lines):
-        return datasets.data_set_adopt(agent=agent, name=name_of(name), cases=cases, actor=COMMAND_LINE)
-    free = datasets.name_free(agent, name_of(name))
+        return datasets.data_set_adopt(agent=agent, name=datasets.name_of(name), cases=cases, actor=COMMAND_LINE)
+    free = datasets.name_free(agent, datasets.name_of(name))
     say(f"{name} holds identifiers, so it is stored as {free} and not frozen.", error=True)
     return datasets.data_set_create(agent=agent, name=free, cases=cases, actor=COMMAND_LINE)
 
@@ -148,7 +148,7 @@ def _work(run: Run, options: Options) -> int:
 
 
 def _report(run: Run, options: Options) -> int:
-    about = {"run": run.pk, "kind": run.kind, "status": run.status, "content_hashes": run.content_hashes}
+    about = run_about(run)
     if found := run_report(run):
         code = report_print(found, run.limits, as_json=options["json"], **about)
         if run.results.filter(finding__has_key="error").exists():

@@ -1,12 +1,10 @@
 """The subcommands for stored data sets and agents' versions. Each returns the exit code."""
 
 import tomllib
-from pathlib import Path
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Count
-from django.utils.text import slugify
 
 from audit.events import COMMAND_LINE
 from replyqa.agents.models import Agent, AgentVersion
@@ -46,10 +44,6 @@ def changes_of(agent: Agent, options: Options) -> dict[str, Any]:
     return changes
 
 
-def name_of(file: str) -> str:
-    return slugify(Path(file).stem, allow_unicode=True)[:60] or "cases"
-
-
 def sets(options: Options) -> int:
     stored = DataSet.objects.annotate(size=Count("cases")).select_related("agent").order_by("agent__slug", "name")
     chosen = stored.filter(agent=agent_of(options)) if options["agent"] else stored
@@ -61,7 +55,7 @@ def sets(options: Options) -> int:
 
 @transaction.atomic
 def import_(options: Options) -> int:
-    name, cases = options["name"] or name_of(options["file"]), cases_in(options["file"], options)
+    name, cases = options["name"] or datasets.name_of(options["file"]), cases_in(options["file"], options)
     data_set = datasets.data_set_create(agent=agent_of(options), name=name, cases=cases, actor=COMMAND_LINE)
     return _settle(data_set, mask=options["mask"], freeze=options["freeze"])
 
