@@ -46,12 +46,14 @@ class FailedCheck(models.Model):
 
     audit = models.ForeignKey(QualityAudit, models.CASCADE, related_name="failed_checks")
     check_id = models.CharField(_("check"), max_length=40)
+    # Copied from the audit, so that counting never reads its wide rows.
+    purpose = models.CharField(max_length=20, choices=QualityAudit.Purpose)
     agent_key = models.BigIntegerField()
     created_at = models.DateTimeField()
 
     class Meta:
         indexes = [
-            models.Index(fields=["created_at", "agent_key", "check_id"]),
+            models.Index(fields=["created_at", "agent_key", "check_id", "purpose", "audit"]),
             models.Index(fields=["check_id", "audit"]),
         ]
 

@@ -82,6 +82,7 @@ INSTALLED_APPS = [
     "replyqa.tools",
     "replyqa.review",
     "replyqa.pipeline",
+    "replyqa.analytics",
     "replyqa.configuration",
     "replyqa.evaluation",
     "replyqa.channels",

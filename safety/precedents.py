@@ -5,7 +5,9 @@ customers' messages, masked, so it must be the operator's provider and never a c
 keep no transaction open.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from safety.models import Assessment, Precedent
 from safety.prompt import EXAMPLE_COUNT, Example
@@ -31,11 +33,13 @@ def similar(
     embed: Embed | None = None,
     embedding_model: str = "",
     exclude: int | None = None,
+    exclude_conversations: Iterable[Any] = (),
     limit: int = 5,
 ) -> list[SimilarCase]:
     """One agent's closest corrected, flagged and recent assessments, without the one whose key is `exclude`."""
     corrections = Precedent.objects.filter(agent_key=agent_key, is_current=True).order_by("-pk")
-    newest = Assessment.objects.filter(agent_key=agent_key).order_by("-created_at").values_list("pk", "text")
+    own = Assessment.objects.filter(agent_key=agent_key).exclude(conversation_key__in=exclude_conversations)
+    newest = own.order_by("-created_at").values_list("pk", "text")
     candidates = dict(corrections.values_list("assessment_id", "assessment__text")[:CASES_SEARCHED])
     candidates.update(newest[:CASES_SEARCHED])
     # One query a level, each of which reads its index in order. Rare crises would drown among cautions otherwise.

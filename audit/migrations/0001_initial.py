@@ -74,6 +74,18 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("check_id", models.CharField(max_length=40, verbose_name="check")),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[
+                            ("draft", "First draft"),
+                            ("rewrite", "Rewrite"),
+                            ("before_sending", "Check before sending"),
+                            ("advice", "Advice on a person's text"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
                 ("agent_key", models.BigIntegerField()),
                 ("created_at", models.DateTimeField()),
                 (
@@ -87,7 +99,10 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [
-                    models.Index(fields=["created_at", "agent_key", "check_id"], name="audit_faile_created_c24581_idx"),
+                    models.Index(
+                        fields=["created_at", "agent_key", "check_id", "purpose", "audit"],
+                        name="audit_faile_created_6958db_idx",
+                    ),
                     models.Index(fields=["check_id", "audit"], name="audit_faile_check_i_35983d_idx"),
                 ],
             },

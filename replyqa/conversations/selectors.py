@@ -1,5 +1,7 @@
 from typing import Any
 
+from django.db.models import QuerySet
+
 from replyqa.agents.models import Agent, Provider
 from replyqa.agents.selectors import agent_endpoint, provider_endpoint
 from replyqa.conversations.models import Contact, Conversation, Message, OpenItem
@@ -7,6 +9,11 @@ from replyqa.llm import Endpoint
 
 RECENT_MESSAGES = 40
 OPEN_ITEMS = 30
+
+
+def playground_keys() -> QuerySet[Conversation, Any]:
+    """A subquery, to leave the playground out of a table that knows a conversation only by its key."""
+    return Conversation.objects.filter(kind=Conversation.Kind.PLAYGROUND).values("pk")
 
 
 def messages_recent(conversation: Conversation, *, limit: int = RECENT_MESSAGES) -> list[Message]:

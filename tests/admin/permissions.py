@@ -120,6 +120,17 @@ PAGES = {
     "evaluation_start": Page(ADMINISTRATORS, ("replay",)),
     "regression_from_draft": Page(DECIDERS, ("review.draft",)),
     "regression_from_precedent": Page(DECIDERS, ("safety.precedent",)),
+    # Analysis
+    "assessment": Page(EVERYONE, ("safety.assessment",)),
+    "assessment_correct": Page(DECIDERS, ("safety.assessment",)),
+    "assessments": Page(EVERYONE),
+    "conversations": Page(EVERYONE),
+    "dashboard": Page(SIGNED_IN),
+    "high_risk_conversations": Page(EVERYONE),
+    "precedents": Page(EVERYONE),
+    "quality_audits": Page(EVERYONE),
+    "turn_trace": Page(EVERYONE, ("pipeline.turn",)),
+    "turns": Page(EVERYONE),
     # Set-up
     "api_key_revoke": Page(ADMINISTRATORS, ("agents.apikey",)),
     "default_provider_test": Page(ADMINISTRATORS),

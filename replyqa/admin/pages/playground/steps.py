@@ -1,8 +1,8 @@
 """A playground chat, turn by turn: each step of the trace beside what it produced."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
@@ -13,7 +13,10 @@ from replyqa.admin.pages.desk.markup import findings_of, stretches_of
 from replyqa.conversations.models import Conversation
 from replyqa.pipeline.models import Outcome, Turn
 
+Show = Callable[[str], str]  # From stored text to what this user is shown of it.
+
 TURNS_SHOWN = 30
+WRITTEN = (QualityAudit.Purpose.DRAFT, QualityAudit.Purpose.REWRITE)
 STEP_NAMES = {
     "analyse": _("Safety analysis"),
     "plan": _("Plan and evidence"),
@@ -46,7 +49,7 @@ def exchanges_of(chat: Conversation) -> list[Exchange]:
     turns = chat.turns.select_related("message__assessment", "delivery__message").order_by("-pk")[:TURNS_SHOWN]
     attempts = QualityAudit.objects.filter(message_key__in=[turn.message_id for turn in turns]).order_by("pk")
     return [
-        _exchange(turn, [_judged(audit) for audit in attempts if audit.message_key == turn.message_id])
+        _exchange(turn, [attempt_of(audit) for audit in attempts if audit.message_key == turn.message_id])
         for turn in list(turns)[::-1]
     ]
 
@@ -54,30 +57,41 @@ def exchanges_of(chat: Conversation) -> list[Exchange]:
 def _exchange(turn: Turn, attempts: Sequence[dict[str, Any]]) -> Exchange:
     tone, ending = ENDINGS.get(turn.shadow_outcome or turn.outcome, ("", turn.get_outcome_display()))
     unsent = attempts[-1] if attempts and turn.outcome != Outcome.SENT else None
-    return Exchange(turn, tone, ending, unsent, list(_steps(turn, attempts)))
+    return Exchange(turn, tone, ending, unsent, list(steps_of(turn, attempts)))
 
 
-def _steps(turn: Turn, attempts: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    judged = iter(attempts)
+def steps_of(turn: Turn, attempts: Sequence[dict[str, Any]], show: Show = str) -> Iterator[dict[str, Any]]:
+    unused = list(attempts)
     for step in turn.trace:
         shown = step | {"label": STEP_NAMES.get(step["name"], step["name"])}
         if step["name"] == "gate":
-            shown["attempt"] = next(judged, None)
+            shown["attempt"] = _take(unused, step["details"])
         elif step["name"] == "plan" and attempts:
-            shown["evidence"] = [_readable(item) for item in attempts[0]["audit"].case.get("evidence", ())]
+            shown["evidence"] = [_readable(item, show) for item in attempts[0]["audit"].case.get("evidence", ())]
         yield shown
 
 
-def _readable(item: dict[str, Any]) -> dict[str, Any]:
+def _take(attempts: list[dict[str, Any]], details: dict[str, Any]) -> dict[str, Any] | None:
+    """The first attempt that this run of the gate can have stored. One whose draft was thrown away stored none."""
+    for place, attempt in enumerate(attempts):
+        audit = attempt["audit"]
+        if audit.purpose in WRITTEN and audit.quality_score == details.get("quality_score"):
+            return attempts.pop(place)
+    return None
+
+
+def _readable(item: dict[str, Any], show: Show) -> dict[str, Any]:
     content = item.get("content", "")
-    return item | {"text": content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)}
+    return item | {"text": show(content if isinstance(content, str) else json.dumps(content, ensure_ascii=False))}
 
 
-def _judged(audit: QualityAudit) -> dict[str, Any]:
-    findings = findings_of(audit.verdict)
+def attempt_of(audit: QualityAudit, show: Show = str) -> dict[str, Any]:
+    findings = [replace(finding, note=show(finding.note)) for finding in findings_of(audit.verdict)]
+    reply = show(audit.reply)
     return {
         "audit": audit,
         "findings": findings,
-        "stretches": stretches_of(audit.reply, findings),
+        # The findings' offsets hold only for the text that was judged.
+        "stretches": stretches_of(reply, findings if reply == audit.reply else []),
         "passed_checks": [CHECK_LABELS[check["id"]] for check in audit.verdict["quality_checks"] if check["passed"]],
     }
