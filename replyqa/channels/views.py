@@ -39,6 +39,8 @@ def callback(request: HttpRequest, uid: UUID) -> HttpResponse:
     except ServiceError as error:
         logger.warning("Channel %s refused a callback: %s", channel.pk, error.code)
         return HttpResponse(error.message, status=error.status, content_type="text/plain; charset=utf-8")
+    if channel.cause == secrets_unreadable().cause:
+        channel_problem_record(channel=channel, error=None)
     _stamp(channel, "heard_at")
     return response
 

@@ -45,6 +45,8 @@ class WebhookOptions(Options):
         super().__init__(data, connection=connection)
         if "secret" not in self.stored:
             del self.fields["rotate"]
+        else:
+            self.fields["secret"].help_text = ""
 
     def clean(self) -> None:
         given, old = self.cleaned_data, self.stored.get("secret")

@@ -2,11 +2,15 @@
 
 import json
 import logging
+import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
+
+# Django logs the path of a request that fails, and a channel's callback URL can be its only secret.
+CALLBACK_ID = re.compile(r"(?<=/channels/)[0-9a-f-]{36}")
 
 _turn: ContextVar[str | None] = ContextVar("turn", default=None)
 
@@ -26,7 +30,7 @@ class JsonFormatter(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname,
             "logger": record.name,
-            "message": record.getMessage(),
+            "message": CALLBACK_ID.sub("…", record.getMessage()),
             "turn": _turn.get(),
             **getattr(record, "fields", {}),
         }
