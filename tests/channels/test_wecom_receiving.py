@@ -139,12 +139,15 @@ def test_a_refused_secret_is_tried_once_and_told_once(agent, wecom, channel, rec
 @pytest.mark.parametrize("met_by", ["reading", "callback"])
 def test_secrets_under_another_key_show_on_the_channel(wecom, settings, met_by):
     wecom.customer_writes(QUESTION)
-    settings.SECRET_KEY = "another key"
+    key, settings.SECRET_KEY = settings.SECRET_KEY, "another key"
     if met_by == "reading":
         jobs_run_due()
     else:
         assert wecom.announce().status_code == 500
     assert "Enter it again" in Channel.objects.get().why
+    settings.SECRET_KEY = key
+    wecom.announce()
+    assert Channel.objects.get().why == ""
 
 
 def test_tokens_reach_no_log_and_no_record(wecom, channel, caplog):
