@@ -5,6 +5,7 @@ from audit.gate.contract import CHECKS, PROFILES, WORD_LISTS, Check
 from audit.gate.judging import evidence_status, plan, promised_actions, verify
 from audit.gate.policy import Mode, Policy, Stage
 from audit.gate.reading.language import language_of
+from audit.gate.reading.rereading import reading_once
 from audit.gate.verdict import CheckResult, Note, Plan, Promise, Verdict
 
 __all__ = [
@@ -27,5 +28,6 @@ __all__ = [
     "language_of",
     "plan",
     "promised_actions",
+    "reading_once",
     "verify",
 ]

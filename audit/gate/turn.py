@@ -12,6 +12,7 @@ from audit.gate.reading.facts import Facts
 from audit.gate.reading.language import read_language
 from audit.gate.reading.passage import Passage
 from audit.gate.reading.records import Shelf
+from audit.gate.reading.rereading import read_passage
 from audit.gate.reading.sources import Source
 from audit.gate.support.backing import Backing
 from audit.gate.verdict import Plan
@@ -32,7 +33,7 @@ class Turn:
 
     @lazy
     def reply(self) -> Passage:
-        return Passage(self.case.reply, "reply", self.additions)
+        return read_passage(self.case.reply, "reply", self.additions)
 
     @lazy
     def dialogue(self) -> Dialogue:

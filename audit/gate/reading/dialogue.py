@@ -7,6 +7,7 @@ from audit.gate.lazy import lazy
 from audit.gate.lexicon.matcher import Matcher
 from audit.gate.reading.language import read_language
 from audit.gate.reading.passage import Passage
+from audit.gate.reading.rereading import read_passage
 
 _VOICES = {"user": "customer", "assistant": "reply"}
 
@@ -22,7 +23,7 @@ class Dialogue:
     def read(self, index: int) -> Passage:
         if index not in self._read:
             message = self.messages[index]
-            self._read[index] = Passage(message.text, _VOICES[message.role], self._additions)
+            self._read[index] = read_passage(message.text, _VOICES[message.role], self._additions)
         return self._read[index]
 
     @property

@@ -9,6 +9,7 @@ from audit.gate.lexicon.words import word_set
 from audit.gate.reading.amounts import CURRENCIES
 from audit.gate.reading.keys import Key, read_key, spelt_out
 from audit.gate.reading.passage import Passage
+from audit.gate.reading.rereading import read_passage
 from audit.gate.reading.sources import Source
 from audit.gate.reading.terms import Terms
 from audit.gate.reading.value import Value
@@ -174,7 +175,7 @@ class Shelf:
     def _read(self, text: str) -> Passage:
         if text not in self._passages:
             is_label = len(text) <= _MAX_NAME and " " not in text and not any(map(str.isdigit, text))
-            self._passages[text] = Passage(spelt_out(text) if is_label and "@" not in text else text, "evidence")
+            self._passages[text] = read_passage(spelt_out(text) if is_label and "@" not in text else text, "evidence")
         return self._passages[text]
 
 

@@ -12,6 +12,7 @@ from audit.gate.reading.keys import plain_name, spelt_out
 from audit.gate.reading.moments import any_of
 from audit.gate.reading.normalise import Normalised
 from audit.gate.reading.passage import Passage
+from audit.gate.reading.rereading import read_passage
 from audit.gate.reading.terms import Terms
 
 _LOOKS_UP, _LOOKED_UP = word_set("looks_up"), word_set("looked_up")
@@ -57,7 +58,7 @@ class Source:
             parts.append(part[: _GIST - size])
             if (size := size + len(part) + 1) >= _GIST:
                 break
-        return Passage("\n".join(parts), "evidence")
+        return read_passage("\n".join(parts), "evidence")
 
     @property
     def terms(self) -> Terms:
