@@ -177,3 +177,12 @@ def test_the_report_is_self_contained_and_keeps_text_as_text(audit):
     assert not re.search(r"<script|<img|<link|url\(|https?://|13812345678|amy@", html())
     assert "&lt;script&gt;" in html()
     assert re.search(r"<mark>[^<]*299[^<]*</mark>", html())
+
+
+def test_several_processes_give_the_report_that_one_gives(audit, monkeypatch):
+    monkeypatch.setattr("replyqa.evaluation.transcripts.workers.BATCH_MESSAGES", 1)
+    lines = [{"id": n, "messages": [RULE, user(), bot(GOOD if n % 3 else BAD)]} for n in range(40)]
+    write("log.jsonl", [*lines[:20], "not a log", *lines[20:]])
+    alone, page = audit("log.jsonl", "--jobs", 1), html()
+    assert (alone.figures["stopped"]["count"], alone.figures["replies"], alone.figures["bad_lines"]) == (14, 40, 1)
+    assert (audit("log.jsonl", "--jobs", 2), html()) == (alone, page)

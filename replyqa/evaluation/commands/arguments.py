@@ -1,6 +1,7 @@
 """The subcommands and their options."""
 
 import argparse
+import os
 from typing import Any
 
 from audit import gate
@@ -96,6 +97,8 @@ def _transcripts(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(f"--{name}", type=_pair, action="append", default=[], metavar="A=B", help=about)
     parser.add_argument("--language", choices=("en", "zh"), default="", help="of the report (default: the customers')")
     parser.add_argument("--examples", type=_count, default=10, metavar="N", help="for each check (default: 10)")
+    jobs = min(os.cpu_count() or 1, 2)  # Each takes its own memory.
+    parser.add_argument("--jobs", type=int, default=jobs, metavar="N", help=f"processes to judge in (default: {jobs})")
     parser.add_argument("--max-stopped", type=_percent, metavar="PERCENT", help="fail above this share of replies")
 
 

@@ -14,10 +14,13 @@ from replyqa.evaluation.reports.parts import Phrase, Report, Table
 from replyqa.evaluation.shapes import Json
 from replyqa.evaluation.transcripts.csv_logs import COLUMNS, ROLES, csv_logs
 from replyqa.evaluation.transcripts.json_logs import json_logs
-from replyqa.evaluation.transcripts.judging import Terms, replies_judged
+from replyqa.evaluation.transcripts.judging import Terms
 from replyqa.evaluation.transcripts.log import Log
 from replyqa.evaluation.transcripts.page import page
 from replyqa.evaluation.transcripts.summary import BAD_LINES_KEPT, Summary
+from replyqa.evaluation.transcripts.workers import logs_judged
+
+MOST_JOBS = 32
 
 
 def transcripts(options: Options) -> int:
@@ -27,16 +30,9 @@ def transcripts(options: Options) -> int:
     summary = Summary(terms.policy, examples=options["examples"])
     with opened(file) as source, progress_bar() as bar:
         task = bar.add_task("Replies", total=None)
-        for entry in _logs(source, options):
-            if isinstance(entry, BadLine):
-                summary.add_bad_line(entry)
-                if summary.bad_line_count <= BAD_LINES_KEPT:
-                    say(f"{file}: {entry}", error=True)
-                continue
-            summary.conversations += 1
-            for reply in replies_judged(entry, terms):
-                summary.add(reply)
-            bar.update(task, completed=summary.replies)
+        for reply in logs_judged(_readable(_logs(source, options), summary, file), terms, jobs=options["jobs"]):
+            summary.add(reply)
+            bar.advance(task)
         if not summary.replies:
             hint = " If it is CSV, add --format csv." if summary.bad_line_count and not _is_csv(options) else ""
             raise InvalidInput(f"No reply to a customer's message was found in it.{hint}")
@@ -58,6 +54,8 @@ def _check(options: Options, out: Path) -> None:
         raise InvalidInput("The report would overwrite what it reads.", field="--out")
     if Path(options["file"]).suffix.lower() in (".xlsx", ".xls"):
         raise InvalidInput("Save the sheet as CSV (UTF-8) first.", field=options["file"])
+    if not 1 <= options["jobs"] <= MOST_JOBS:
+        raise InvalidInput(f"Expected 1 to {MOST_JOBS}.", field="--jobs")
     if not dict(options["column"]).keys() <= COLUMNS.keys():
         raise InvalidInput(f"Before the = goes one of: {', '.join(COLUMNS)}.", field="--column")
     if not set(dict(options["role"]).values()) <= set(ROLES.values()):
@@ -82,6 +80,17 @@ def _logs(source: IO[bytes], options: Options) -> Iterator[Log | BadLine]:
     if _is_csv(options):
         return csv_logs(lines, encoding, columns=dict(options["column"]), roles=dict(options["role"]))
     return json_logs(lines, encoding)
+
+
+def _readable(entries: Iterator[Log | BadLine], summary: Summary, file: str) -> Iterator[Log]:
+    for entry in entries:
+        if isinstance(entry, Log):
+            summary.conversations += 1
+            yield entry
+            continue
+        summary.add_bad_line(entry)
+        if summary.bad_line_count <= BAD_LINES_KEPT:
+            say(f"{file}: {entry}", error=True)
 
 
 def _report(summary: Summary) -> Report:
