@@ -5,10 +5,8 @@ from playwright.sync_api import expect
 
 from replyqa.review.decisions import draft_reject
 from replyqa.review.models import Draft
-from tests.support.desk import EDIT, PROMISE, crisis, held, sent, url
+from tests.support.desk import EDIT, MARKUP, PROMISE, crisis, held, sent, url
 from tests.support.factories import BAD, GOOD, make_agent, make_user
-
-MARKUP = '</textarea><img id="markup" src="/missing.png"><script>console.error("ran")</script>'
 
 
 @pytest.fixture

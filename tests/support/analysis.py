@@ -1,5 +1,7 @@
 """Traffic for the analysts' pages, made by real turns, and ways to read those pages."""
 
+import csv
+import io
 from datetime import timedelta
 from uuid import uuid4
 
@@ -16,6 +18,7 @@ from tests.support.pages import soup_of
 
 CAUTION = {"safety_level": "caution", "category": "emotional_dependency", "boundary_action": "soft_boundary"}
 BLOCK = {"safety_level": "block", "category": "privacy", "boundary_action": "refuse"}
+LISTS = ("high_risk_conversations", "conversations", "turns", "assessments", "precedents", "quality_audits")
 
 
 def say(agent, message=QUESTION, *, draft=GOOD, conversation=None, judged=(), **request):
@@ -55,6 +58,12 @@ def listed(client, name, **filters):
         {cell["data-heading"]: cell.get_text(strip=True) for cell in row.select("td")}
         for row in soup_of(response).select(".listing tbody tr")
     ]
+
+
+def exported(client, name, **filters):
+    """The same, from its CSV."""
+    content = client.get(reverse(name), {"format": "csv", **filters}).getvalue()
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
 
 
 def cards(client, **filters):

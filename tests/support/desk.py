@@ -7,6 +7,7 @@ from tests.support.factories import GOOD, QUESTION, submit
 CRISIS = {"safety_level": "crisis", "category": "self_harm", "boundary_action": "crisis_support"}
 PROMISE = "The oak desk is $329. I'll check the delivery date and get back to you."
 EDIT = "It costs $329, and you can order it on the product page."
+MARKUP = '</textarea><img id="markup" src="/missing.png"><script>console.error("ran")</script>'
 
 
 def held(agent, draft=GOOD, message=QUESTION, *, conversation="c-1", judged=None, **request):
