@@ -28,6 +28,7 @@ REPLYQA_LLM_MODEL = env.str("REPLYQA_LLM_MODEL", "")
 REPLYQA_LLM_WIRE_API = env.str("REPLYQA_LLM_WIRE_API", "") or "chat_completions"
 REPLYQA_LLM_OUTPUT_METHOD = env.str("REPLYQA_LLM_OUTPUT_METHOD", "")
 REPLYQA_LLM_TIMEOUT = env.float("REPLYQA_LLM_TIMEOUT", 30)
+REPLYQA_LLM_MASK_IDENTIFIERS = env.bool("REPLYQA_LLM_MASK_IDENTIFIERS", False)
 if REPLYQA_LLM_WIRE_API not in WIRE_APIS:
     raise ImproperlyConfigured(f"REPLYQA_LLM_WIRE_API must be one of {', '.join(WIRE_APIS)}.")
 if REPLYQA_LLM_OUTPUT_METHOD not in ("", *OUTPUT_METHODS):
@@ -85,6 +86,7 @@ INSTALLED_APPS = [
     "replyqa.analytics",
     "replyqa.configuration",
     "replyqa.evaluation",
+    "replyqa.privacy",
     "replyqa.channels",
     "replyqa.api",
     "replyqa.server",
@@ -134,7 +136,8 @@ if database["ENGINE"].endswith("sqlite3"):
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
         # Each thread has a connection, and any write empties all their caches, so a large one would only cost memory.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-256",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-256; "
+        "PRAGMA secure_delete=ON",
     }
 else:
     database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": env.int("REPLYQA_DATABASE_POOL", 10)}

@@ -4,8 +4,8 @@ Patterns cannot find names or street addresses: whoever shares a text must still
 """
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 
 class Identifier(NamedTuple):
@@ -50,6 +50,8 @@ PASSWORD = (
 WECHAT = r"(?:微信|威信|薇信|v信|加v|加微|wechat|weixin|vx|wx)"
 PHONE = r"(?:电话|電話|手机|手機|座机|致电|致電|phone|mobile|tel|cell|whatsapp|call me|text me)"
 
+ANY_RANDOM_STRING = Rule("token", r"(?<![\w+=])[a-z\d][\w+=]{31,}", _looks_random)
+
 # Where two overlap, the earlier rule names the kind.
 RULES = (
     Rule("email", r"(?<![\w.+%-])[\w.+%-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,5}"),
@@ -76,23 +78,27 @@ RULES = (
     Rule("wechat", rf"(?:微信|加v|加微){LINK}([a-z][\w-]{{5,19}})"),
     Rule("wechat", rf"(?<![a-z]){WECHAT}{LINK}([a-z][\w-]{{5,19}})", _is_not_a_word),
     Rule("account", rf"(?<![a-z])(?:qq|扣扣){LINK}(\d{{5,12}})"),
-    Rule("token", r"(?<![\w+=])[a-z\d][\w+=]{31,}", _looks_random),
+    ANY_RANDOM_STRING,
 )
+KINDS = tuple(dict.fromkeys(rule.kind for rule in RULES))
 _PATTERNS = [re.compile(rule.pattern, re.ASCII | re.IGNORECASE) for rule in RULES]
 
 # One character for one, so that offsets still point into the original.
 HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys([0xA0, 0x3000], ord(" "))
 HALF_WIDTH |= dict.fromkeys(range(0x2010, 0x2015), ord("-"))
+# Prompts and tool results hold text as JSON, where the n of a line break would pass for a part of the next word.
+# And now and then the digits of a UUID would pass for a phone number.
+PASSED_OVER = re.compile(r'\\(?:[nrt"]|u[0-9a-fA-F]{4})|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}')
 
 
-def find(text: str) -> list[Identifier]:
+def find(text: str, *, but: Rule | None = None) -> list[Identifier]:
     """The identifiers in `text`, in order and without overlaps."""
-    plain = text.translate(HALF_WIDTH)
+    plain = PASSED_OVER.sub(lambda found: " " * len(found[0]), text.translate(HALF_WIDTH))
     matches = sorted(
         (match.start(pattern.groups), order, match.end(pattern.groups))
         for order, pattern in enumerate(_PATTERNS)
         for match in pattern.finditer(plain)
-        if RULES[order].confirm(match[pattern.groups])
+        if RULES[order] is not but and RULES[order].confirm(match[pattern.groups])
     )
     found: list[Identifier] = []
     for start, order, end in matches:
@@ -103,10 +109,56 @@ def find(text: str) -> list[Identifier]:
     return found
 
 
+def replace(text: str, stand_in: Callable[[str, str], str], *, but: Rule | None = None) -> str:
+    """`text` with `stand_in(kind, value)` in place of each identifier."""
+    pieces, position = [], 0
+    for kind, start, end in find(text, but=but):
+        pieces += [text[position:start], stand_in(kind, text[start:end])]
+        position = end
+    return "".join(pieces) + text[position:]
+
+
 def mask(text: str) -> str:
     """`text` with each identifier replaced by its kind, such as "[phone]"."""
-    pieces, position = [], 0
-    for identifier in find(text):
-        pieces += [text[position : identifier.start], f"[{identifier.kind}]"]
-        position = identifier.end
-    return "".join(pieces) + text[position:]
+    return replace(text, lambda kind, _value: f"[{kind}]")
+
+
+def blot(text: str) -> str:
+    """`text` with a dot for each character of an identifier, so that offsets into it still hold.
+
+    A random string with no cue stays: on a screen it is far more often a conversation's id than a secret.
+    """
+    return replace(text, lambda _kind, value: "•" * len(value), but=ANY_RANDOM_STRING)
+
+
+def masked(value: Any, change: Callable[[str], str] = mask, cue: str = "") -> Any:
+    """Any JSON with its identifiers masked, also where they are numbers or keys."""
+    if isinstance(value, dict):
+        return {change(key): masked(inner, change, _cue(key)) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [masked(inner, change, cue) for inner in value]
+    if not _may_identify(value):
+        return value
+    text = change(f"{cue}{value}").removeprefix(change(cue))
+    return value if text == str(value) else text
+
+
+def texts_in(value: Any, path: str, cue: str = "") -> Iterator[tuple[str, str]]:
+    """The path of each value in JSON that could be an identifier, and its text to search."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from texts_in(inner, f"{path}.{key}".lstrip("."), _cue(key))
+    elif isinstance(value, list):
+        for index, inner in enumerate(value):
+            yield from texts_in(inner, f"{path}[{index}]", cue)
+    elif _may_identify(value):
+        yield path, f"{cue}{value}"
+
+
+def _cue(key: str) -> str:
+    """A key tells what its value is, as a word before it would: {"wechat_id": "lin2024"}."""
+    return f"{key.replace('_', ' ')}: "
+
+
+def _may_identify(value: Any) -> bool:
+    return isinstance(value, str | int) and not isinstance(value, bool)

@@ -82,6 +82,7 @@ def default_endpoint() -> Endpoint | None:
         wire_api=settings.REPLYQA_LLM_WIRE_API,
         output_method=settings.REPLYQA_LLM_OUTPUT_METHOD,
         timeout=settings.REPLYQA_LLM_TIMEOUT,
+        mask_identifiers=settings.REPLYQA_LLM_MASK_IDENTIFIERS,
     )
 
 
@@ -103,6 +104,7 @@ def provider_endpoint(provider: Provider, *, with_backup: bool = True) -> Endpoi
         extra_body=provider.extra_body,
         timeout=provider.timeout,
         embedding_model=provider.embedding_model,
+        mask_identifiers=provider.mask_identifiers,
         trusted=not provider.is_contacts_own,
         backup=provider_endpoint(backup, with_backup=False) if backup else None,
     )

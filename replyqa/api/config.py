@@ -5,7 +5,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["replyqa.api.access.HasRole"],
     "DEFAULT_THROTTLE_CLASSES": ["replyqa.api.throttling.KeyRate"],
     "DEFAULT_PARSER_CLASSES": ["replyqa.api.parsing.BoundedJSONParser"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["replyqa.api.rendering.MaskingRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "replyqa.api.parsing.AlwaysJSON",
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "replyqa.api.pagination.NewestFirst",

@@ -5,7 +5,19 @@ from rest_framework.negotiation import DefaultContentNegotiation
 
 from replyqa.api import fallbacks
 from replyqa.api.openai import views as openai
-from replyqa.api.v1 import alerts, apps, audits, checks, conversations, drafts, memories, outbox, tool_calls, turns
+from replyqa.api.v1 import (
+    alerts,
+    apps,
+    audits,
+    checks,
+    conversations,
+    drafts,
+    memories,
+    outbox,
+    privacy,
+    tool_calls,
+    turns,
+)
 
 
 class ExternalIdConverter(StringConverter):
@@ -32,6 +44,9 @@ v1 = [
     path("tool-calls/<uuid:id>/settle/", tool_calls.Settle.as_view()),
     path("agents/<external_id:slug>/", apps.OneAgent.as_view()),
     path("contacts/<external_id:id>/provider/", apps.ContactProvider.as_view()),
+    path("contacts/<external_id:id>/", privacy.OneContact.as_view()),
+    path("contacts/<external_id:id>/export/", privacy.ContactExport.as_view()),
+    path("counts/", privacy.Counts.as_view()),
     path("alerts/", alerts.Alerts.as_view()),
     path("alerts/<int:id>/close/", alerts.Close.as_view()),
     path("conversations/", conversations.Conversations.as_view()),

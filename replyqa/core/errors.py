@@ -23,6 +23,13 @@ class InvalidInput(ServiceError):
         super().__init__(code, message, field=field)
 
 
+class NotFound(ServiceError):
+    status = 404
+
+    def __init__(self, message: str) -> None:
+        super().__init__("not_found", message)
+
+
 class Conflict(ServiceError):
     """Somebody else got there first."""
 

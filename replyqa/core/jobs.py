@@ -6,9 +6,10 @@ that makes the work necessary. A handler may run twice, so it calls `lease.confi
 
 import logging
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import close_old_connections, transaction
@@ -95,6 +96,11 @@ def job_claim(kind: str, subject: int) -> Lease | None:
 def job_cancel(kind: str, subject: int) -> None:
     """Drop the job. A run under way loses its lease."""
     Job.objects.filter(kind=kind, subject=subject).delete()
+
+
+def jobs_restart(kinds: Collection[str], subjects: QuerySet[Any]) -> None:
+    """Take the lease from any run under way, which then commits nothing. The next sweep starts it afresh."""
+    Job.objects.filter(kind__in=kinds, subject__in=subjects).update(lease=None, lease_until=None)
 
 
 def job_run(lease: Lease, handler: Handler | None = None) -> None:

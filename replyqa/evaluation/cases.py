@@ -1,10 +1,10 @@
 """A data set as plain values: read, checked, scanned for identifiers, hashed and written."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import IO, Any
+from typing import IO
 
 from replyqa.core.errors import InvalidInput
 from replyqa.evaluation.files import BadLine, json_lines, text_lines
@@ -77,47 +77,15 @@ def identifiers_in(lines: Iterable[Json]) -> list[Sighting]:
     return [
         Sighting(deidentify.mask(str(line["id"])), deidentify.mask(path), found.kind)
         for line in lines
-        for path, text in _texts(line, "")
+        for path, text in deidentify.texts_in(line, "")
         for found in deidentify.find(text)
     ]
-
-
-def masked(value: Any, mask: Callable[[str], str] = deidentify.mask, cue: str = "") -> Any:
-    """Any JSON with its identifiers masked, also where they are numbers or keys."""
-    if isinstance(value, dict):
-        return {mask(key): masked(inner, mask, _cue(key)) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [masked(inner, mask, cue) for inner in value]
-    if not _may_identify(value):
-        return value
-    text = mask(f"{cue}{value}").removeprefix(mask(cue))
-    return value if text == str(value) else text
-
-
-def _texts(value: Any, path: str, cue: str = "") -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield from _texts(inner, f"{path}.{key}".lstrip("."), _cue(key))
-    elif isinstance(value, list):
-        for index, inner in enumerate(value):
-            yield from _texts(inner, f"{path}[{index}]", cue)
-    elif _may_identify(value):
-        yield path, f"{cue}{value}"
-
-
-def _cue(key: str) -> str:
-    """A key tells what its value is, as a word before it would: {"wechat_id": "lin2024"}."""
-    return f"{key.replace('_', ' ')}: "
-
-
-def _may_identify(value: Any) -> bool:
-    return isinstance(value, str | int) and not isinstance(value, bool)
 
 
 def _unstorable(line: Json) -> list[str]:
     try:
         json.dumps(line, ensure_ascii=False, allow_nan=False).encode()
-        has_nul = any("\x00" in path or "\x00" in text for path, text in _texts(line, ""))
+        has_nul = any("\x00" in path or "\x00" in text for path, text in deidentify.texts_in(line, ""))
     except UnicodeError:
         return ["It holds half of a character (a lone \\ud800 to \\udfff escape)."]
     except ValueError:

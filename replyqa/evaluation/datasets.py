@@ -14,11 +14,12 @@ from audit.events import Actor, action, event_record
 from replyqa.agents.models import Agent
 from replyqa.conversations.models import Contact
 from replyqa.core.errors import Conflict, InvalidInput, ServiceError
-from replyqa.evaluation.cases import Cases, content_hash, identifiers_in, listed, masked
+from replyqa.evaluation.cases import Cases, content_hash, identifiers_in, listed
 from replyqa.evaluation.models import Case, DataSet
 from replyqa.evaluation.runs import runs_release
 from replyqa.evaluation.shapes import Json
 from replyqa.evaluation.shipped import shipped_sets
+from safety.deidentify import masked
 
 CREATED = action("data_set.created", _("Created a data set"))
 FROZEN = action("data_set.frozen", _("Froze a data set"))

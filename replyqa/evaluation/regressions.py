@@ -13,12 +13,13 @@ from replyqa.agents.models import Agent
 from replyqa.conversations.models import Contact, Message
 from replyqa.conversations.selectors import RECENT_MESSAGES
 from replyqa.core.errors import ServiceError
-from replyqa.evaluation.cases import Cases, masked
+from replyqa.evaluation.cases import Cases
 from replyqa.evaluation.datasets import cases_add, data_set_create, name_free
 from replyqa.evaluation.models import Case, DataSet
 from replyqa.evaluation.shapes import Json
 from replyqa.review.models import Draft
 from safety import deidentify
+from safety.deidentify import masked
 from safety.models import Precedent
 
 CASE_MADE = action("regression.made", _("Made a regression case"))

@@ -14,13 +14,13 @@ from replyqa.core.db import connection_release
 from replyqa.core.errors import ServiceError
 from replyqa.core.jobs import Retry, job_begin, job_cancel, job_run
 from replyqa.core.leases import Lease
-from replyqa.evaluation.cases import masked
 from replyqa.evaluation.datasets import cases_add, data_set_freeze
 from replyqa.evaluation.models import Result, Run
 from replyqa.evaluation.runs import RUN_JOB
 from replyqa.evaluation.shapes import Json
 from replyqa.evaluation.steps import Step, Task, content, step_of
 from replyqa.evaluation.trial import NoAnswer
+from safety.deidentify import masked
 
 logger = logging.getLogger(__name__)
 

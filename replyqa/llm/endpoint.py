@@ -20,6 +20,7 @@ class Endpoint:
     timeout: float = 30  # one deadline for every method tried; a backup has its own
     output_method: str = ""  # empty: try each in turn
     embedding_model: str = ""
+    mask_identifiers: bool = False  # then its backup masks too
     trusted: bool = True  # False for a contact's own provider, which may not be a private address
     name: str = ""
     backup: "Endpoint | None" = None

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import lru_cache
 from time import monotonic
 from typing import Any, TypeVar
@@ -17,6 +18,7 @@ from replyqa.llm import errors, reading
 from replyqa.llm.endpoint import Answer, Endpoint, ModelCall
 from replyqa.llm.errors import ModelError
 from replyqa.llm.health import Health, health_of
+from replyqa.llm.masking import Masked
 
 Result = TypeVar("Result")
 
@@ -79,7 +81,8 @@ class Session:
             self.calls.append(call)
 
     def post(self, path: str, body: dict[str, Any], call: ModelCall) -> dict[str, Any]:
-        response = self._send(path, body)
+        masked = Masked(body) if self.endpoint.mask_identifiers else None
+        response = self._send(path, masked.body if masked else body)
         answer = reading.loads(response.content)
         if (failure := reading.read_failure(answer)) or not response.is_success:
             raise errors.from_response(response.status_code, failure or answer, self.api_key)
@@ -89,7 +92,7 @@ class Session:
             raise ModelError("bad_output", "The answer is not JSON. Check the base URL, which usually ends in /v1.")
         usage = reading.read_usage(answer)
         call.input_tokens, call.output_tokens = usage["prompt_tokens"], usage["completion_tokens"]
-        return answer
+        return masked.restored(answer) if masked else answer
 
     def _send(self, path: str, body: dict[str, Any]) -> httpx2.Response:
         if not (self.api_key.isascii() and self.api_key.isprintable()):
@@ -118,8 +121,9 @@ def with_backups(
         # A content block is a signal about the message, and asking elsewhere would bury it.
         if endpoint.backup is None or error.kind == "filtered":
             raise
+        masks = endpoint.mask_identifiers or endpoint.backup.mask_identifiers
         try:
-            return with_backups(endpoint.backup, work, calls, cancel)
+            return with_backups(replace(endpoint.backup, mask_identifiers=masks), work, calls, cancel)
         except ModelError as backup_error:
             raise (backup_error if backup_error.kind == "filtered" else error) from None
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from replyqa.agents.models import Agent
 from replyqa.conversations.models import Conversation, Message
 from replyqa.conversations.services import conversation_open, message_add
-from replyqa.core.errors import InvalidInput, ServiceError
+from replyqa.core.errors import Conflict, InvalidInput, ServiceError
 from replyqa.core.jobs import job_begin, job_enqueue, job_run
 from replyqa.core.leases import Lease
 from replyqa.core.logs import logging_turn
@@ -159,7 +159,10 @@ def _resume(turn: Turn, caller: Caller | None) -> None:
 def turn_await(turn_id: int, caller: Caller) -> Turn:
     """Return the turn as it was committed, waiting if somebody else is still working on it."""
     for _attempt in polling():
-        turn = turn_load(turn_id)
+        try:
+            turn = turn_load(turn_id)
+        except Turn.DoesNotExist:
+            raise Conflict("erased", _("The contact was erased while this turn was under way.")) from None
         if turn.state in (Turn.State.DONE, Turn.State.WITH_TOOLS) or not is_waiting(caller):
             break
         if turn.state == Turn.State.PAUSED:

@@ -133,6 +133,9 @@ PAGES = {
     "turns": Page(EVERYONE),
     # Set-up
     "api_key_revoke": Page(ADMINISTRATORS, ("agents.apikey",)),
+    "contact_erase": Page(ADMINISTRATORS, ("conversations.contact",)),
+    "contact_export": Page(ADMINISTRATORS, ("conversations.contact",)),
+    "totals": Page(OBSERVERS),
     "default_provider_test": Page(ADMINISTRATORS),
     "knowledge_import": Page(ADMINISTRATORS),
     "knowledge_try": Page(EVERYONE),

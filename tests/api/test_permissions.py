@@ -52,6 +52,9 @@ ROUTES = {
     "PUT /api/v1/agents/{apps_agent}/": APPS,
     "PUT /api/v1/contacts/{contact}/provider/": APPS,
     "DELETE /api/v1/contacts/{contact}/provider/": APPS,
+    "GET /api/v1/contacts/{contact}/export/": REVIEWERS | APPS,
+    "DELETE /api/v1/contacts/{contact}/": REVIEWERS | APPS,
+    "GET /api/v1/counts/": READERS | APPS,
     "POST /v1/chat/completions": BOTS,
     "GET /v1/models": BOTS,
 }

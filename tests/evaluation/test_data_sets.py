@@ -6,10 +6,11 @@ import pytest
 
 from audit.events import SYSTEM
 from replyqa.core.errors import Conflict, InvalidInput
-from replyqa.evaluation.cases import cases_read, content_hash, identifiers_in, masked
+from replyqa.evaluation.cases import cases_read, content_hash, identifiers_in
 from replyqa.evaluation.datasets import case_remove, cases_add
 from replyqa.evaluation.models import DataSet
 from replyqa.evaluation.scenarios import reply_inspect
+from safety.deidentify import masked
 from tests.evaluation.samples import gate_case, replies, safety_case, scenario, stored, write
 from tests.support.factories import GOOD, make_agent
 

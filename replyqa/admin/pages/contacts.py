@@ -1,16 +1,23 @@
-"""Contacts. They arrive with their first message; only the name is edited here."""
+"""Contacts. They arrive with their first message; only the name is edited here, and all of them exported or erased."""
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from replyqa.admin.base import ScopedAdmin
+from replyqa.admin.access import ADMINISTRATORS, page, scoped, user_of
+from replyqa.admin.base import ScopedAdmin, render_page
 from replyqa.admin.navigation import Link
-from replyqa.conversations.models import Contact
+from replyqa.conversations.models import Alert, Contact
 from replyqa.pipeline.playground import PREFIX
+from replyqa.privacy.erasure import contact_erase
+from replyqa.privacy.export import contact_export
+from replyqa.privacy.selectors import contacts_named, conversations_of
 
 CONVERSATIONS_SHOWN = 50
 
@@ -33,7 +40,7 @@ class ContactAdmin(ScopedAdmin):
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
-    # Deleting the row alone would leave the customer's words in assessments and audits.
+    # Deleting the row alone would leave the customer's words in assessments and audits: see `erase`.
     has_delete_permission = has_add_permission
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
@@ -48,4 +55,41 @@ class ContactAdmin(ScopedAdmin):
         return contact.provider_id is not None
 
 
+def _contact(request: HttpRequest, pk: int) -> Contact:
+    return get_object_or_404(scoped(request, Contact.objects.select_related("agent")), pk=pk)
+
+
+@page(ADMINISTRATORS)
+def export(request: HttpRequest, pk: int) -> HttpResponse:
+    contact = _contact(request, pk)
+    if request.method != "POST":
+        return redirect("admin:conversations_contact_change", pk)
+    return JsonResponse(
+        contact_export(agent=contact.agent, contact_id=contact.external_id, actor=user_of(request).actor),
+        json_dumps_params={"ensure_ascii": False, "indent": 2},
+        headers={"Content-Disposition": f'attachment; filename="contact-{pk}.json"'},
+    )
+
+
+@page(ADMINISTRATORS)
+def erase(request: HttpRequest, pk: int) -> HttpResponse:
+    contact = _contact(request, pk)
+    if request.method == "POST":
+        contact_erase(agent=contact.agent, contact_id=contact.external_id, actor=user_of(request).actor)
+        messages.success(request, gettext("The contact and every copy of their words were erased."))
+        return redirect("admin:conversations_contact_changelist")
+    conversations = conversations_of(contacts_named(contact.agent, contact.external_id))
+    context = {
+        "title": gettext("Erase a contact"),
+        "contact": contact,
+        "conversations": conversations.count(),
+        "has_open_alert": Alert.objects.filter(conversation__in=conversations, status=Alert.Status.OPEN).exists(),
+    }
+    return render_page(request, "setup/contact_erase.html", context)
+
+
+urlpatterns = [
+    path("contacts/<int:pk>/export/", export, name="contact_export"),
+    path("contacts/<int:pk>/erase/", erase, name="contact_erase"),
+]
 NAVIGATION = [Link("review", 80, _("Contacts"), "contacts", "admin:conversations_contact_changelist")]

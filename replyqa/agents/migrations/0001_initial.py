@@ -189,6 +189,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "retention_days",
+                    models.PositiveIntegerField(
+                        default=0,
+                        help_text="With every copy of them, within the hour and for good. 0 keeps them.",
+                        validators=[django.core.validators.MaxValueValidator(36500)],
+                        verbose_name="erase messages after so many days",
+                    ),
+                ),
+                (
                     "profile",
                     models.CharField(
                         choices=[
@@ -522,6 +531,14 @@ class Migration(migrations.Migration):
                         help_text="Optional. Searches then use meaning too.",
                         max_length=200,
                         verbose_name="embedding model",
+                    ),
+                ),
+                (
+                    "mask_identifiers",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Phone numbers, e-mail addresses, id and card numbers go as placeholders, and are put back after.",
+                        verbose_name="mask personal details",
                     ),
                 ),
                 ("is_contacts_own", models.BooleanField(default=False, editable=False)),

@@ -131,6 +131,13 @@ class Agent(models.Model):
         help_text=_("It is also said at the start. 0 never says it."),
     )
 
+    retention_days = models.PositiveIntegerField(
+        _("erase messages after so many days"),
+        default=0,
+        validators=[MaxValueValidator(36_500)],
+        help_text=_("With every copy of them, within the hour and for good. 0 keeps them."),
+    )
+
     profile = models.CharField(_("gate profile"), max_length=20, choices=Profile, default=Profile.SERVICE)
     threshold = models.PositiveSmallIntegerField(
         _("lowest passing score"), default=75, validators=[MaxValueValidator(100)]

@@ -51,6 +51,11 @@ class Provider(models.Model):
     embedding_model = models.CharField(
         _("embedding model"), max_length=200, blank=True, help_text=_("Optional. Searches then use meaning too.")
     )
+    mask_identifiers = models.BooleanField(
+        _("mask personal details"),
+        default=False,
+        help_text=_("Phone numbers, e-mail addresses, id and card numbers go as placeholders, and are put back after."),
+    )
     backup = models.ForeignKey(
         "self",
         models.SET_NULL,

@@ -29,6 +29,7 @@ TABS = {
     _("Checks"): ("profile", "threshold", "max_chinese_characters", "max_english_words", "gate_checks"),
     _("Word lists"): ("gate_words",),
     _("Fixed replies"): ("replies",),
+    _("Privacy"): ("retention_days",),
 }
 
 
