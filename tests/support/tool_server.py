@@ -1,7 +1,7 @@
 """A business's own server on loopback, for the agent's tools to call.
 
 `answer(path, *items)` scripts a path: each request takes the next item, and the last repeats. An item is any JSON, or
-the model server's Raw, Disconnect, Hang or Block.
+the model server's Raw, Disconnect, Hang or Block, or a function from the request to one of those.
 """
 
 import json
@@ -24,6 +24,8 @@ class Received:
 
 
 class ToolServer(ThreadingHTTPServer):
+    request_queue_size = 128
+
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -45,9 +47,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def respond(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.server.requests.append(Received(self.command, self.path, self.headers, json.loads(body or "null")))
+        received = Received(self.command, self.path, self.headers, json.loads(body or "null"))
+        self.server.requests.append(received)
         script = self.server.scripts.get(urlsplit(self.path).path, [Raw(b"", 501)])
         item = script.pop(0) if len(script) > 1 else script[0]
+        if callable(item):
+            item = item(received)
         if isinstance(item, Block):
             item.event.wait(60)
             item = item.item
