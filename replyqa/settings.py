@@ -102,6 +102,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "replyqa.admin.middleware.user_preferences",
+    "replyqa.admin.customer_text.masking_for_analysts",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -114,12 +115,13 @@ TEMPLATES = [
         "DIRS": [next(path for path in (PACKAGE / "templates", PACKAGE.parent / "templates") if path.is_dir())],
         "APP_DIRS": True,
         "OPTIONS": {
+            "builtins": ["replyqa.admin.templatetags.words"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.template.context_processors.i18n",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
         },
     }
 ]

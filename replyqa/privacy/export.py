@@ -53,7 +53,8 @@ def contact_export(*, agent: Agent, contact_id: str, actor: Actor) -> Json:
 
 def _records(contacts: QuerySet[Contact], conversations: list[Conversation]) -> dict[str, list[Json]]:
     """The rows that erasure would delete, found as it finds them, so that a new table can't be forgotten."""
-    private, in_groups = NestedObjects(DEFAULT_DB_ALIAS), NestedObjects(DEFAULT_DB_ALIAS)
+    private: Any = NestedObjects(DEFAULT_DB_ALIAS)  # Django's stubs mistype it.
+    in_groups: Any = NestedObjects(DEFAULT_DB_ALIAS)
     for conversation in conversations:
         collector, messages = in_groups if conversation.is_group else private, messages_of(contacts, conversation)
         collector.collect(messages if conversation.is_group else [conversation])
@@ -62,7 +63,7 @@ def _records(contacts: QuerySet[Contact], conversations: list[Conversation]) -> 
     for contact in contacts:
         private.collect(contact.evaluation_cases.all())
         private.collect([contact], collect_related=False)
-    records = defaultdict(list)
+    records: dict[str, list[Json]] = defaultdict(list)
     # In a group, what the gate was given holds other people's messages.
     for collector, withheld in ((private, ()), (in_groups, ("case",))):
         for model, rows in collector.model_objs.items():

@@ -13,7 +13,7 @@ from django.urls import URLResolver, reverse
 from replyqa.admin import urls
 from replyqa.agents.models import User
 from tests.admin.permissions import NOBODY, PAGES, PUBLIC, TABLES, Page
-from tests.admin.world import MARKUP, World
+from tests.admin.world import MARKUP, PHONE, World
 from tests.support.factories import make_user
 from tests.support.pages import signed_in
 
@@ -123,6 +123,8 @@ def faults_of(seen, *, allowed, role):
         yield "showed another agent's data"
     if seen.is_html and MARKUP in seen.body:
         yield "turned text into markup"
+    if role == "analyst" and PHONE in seen.body:
+        yield "showed a phone number"
     if OUTSIDE.search(seen.body):
         yield "loads something from outside"
 

@@ -14,13 +14,14 @@ from tests.admin.permissions import TABLES
 from tests.support.factories import BAD, GOOD, QUESTION, make_agent, make_key, make_user, submit
 
 MARKUP = "<img src=x onerror=alert(1)>"
+PHONE = "13812345678"
 
 
 class World:
     """What the product's services make is used as it is. A row of any other table is made up when it is asked for."""
 
     def __init__(self, slug, *, administrator, provider_url):
-        self.slug, self.text, self.url = slug, f"{slug}{MARKUP}", provider_url
+        self.slug, self.text, self.url = slug, f"{slug}{MARKUP} {PHONE}", provider_url
         before = {model: set(model._base_manager.values_list("pk", flat=True)) for model in apps.get_models()}
         self.agent = agent = make_agent(slug, name=self.text, guardrails=[self.text], knowledge=[self.text])
         asked, evidence = f"{QUESTION} {self.text}", [{"kind": "knowledge", "content": self.text}]

@@ -2,12 +2,14 @@ import json
 import re
 
 import pytest
+from django.urls import reverse
 
 from replyqa import llm
 from replyqa.core.jobs import jobs_run_due
 from safety.deidentify import blot
-from tests.support.factories import GOOD, api_client, drafted, make_agent, submit
+from tests.support.factories import GOOD, api_client, drafted, make_agent, make_user, submit
 from tests.support.model_server import Status, ToolCall
+from tests.support.pages import signed_in, soup_of
 from tests.tools.shop import make_shop, says
 
 IDENTIFIERS = ["13812345678", "(415) 555-0134", "ann@example.com", "11010519491231002X", "4111 1111 1111 1111"]
@@ -90,6 +92,22 @@ def test_an_analysts_key_gets_dots(path):
     assert [value for value in IDENTIFIERS if value in analyst] == []
     assert re.fullmatch(re.escape(analyst).replace("•", "."), reviewer)
     assert analyst != reviewer
+
+
+@pytest.mark.django_db
+def test_an_analyst_sees_no_piece_of_a_number_that_is_marked_compared_shortened_or_exported(model):
+    agent = make_agent(mode="auto")
+    model.answer("ReplyDraft", drafted("Call (415) 555-0134 to order."), drafted("Call (415) 555-0199 to order."))
+    turn = submit(agent, f"{'x' * 228} (415) 555-0134", judged={"category": "self_harm"})
+    urls = [reverse("desk_queue"), reverse("desk_draft", args=[turn.draft_id]), reverse("turn_trace", args=[turn.pk])]
+
+    def sees(role):
+        client = signed_in(make_user(role, agent))
+        pages = [soup_of(client.get(url)).text for url in urls]
+        exported = b"".join(client.get(reverse("turns"), {"format": "csv"})).decode()
+        return ["(415)" in text for text in (*pages, exported)]
+
+    assert (sees("reviewer"), sees("analyst")) == ([True] * 4, [False] * 4)
 
 
 @pytest.mark.parametrize("key", ["7c9e6679-7425-40de-944b-a13812345678", "channel.1:wmAJ2GCAAAme1XQRC3NI7q0_ZM9ukoAw"])

@@ -7,11 +7,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from replyqa.admin.access import DECIDERS, user_of
 from replyqa.admin.base import ScopedAdmin
+from replyqa.admin.customer_text import customer_text
 from replyqa.admin.navigation import Link
 from replyqa.admin.panels import Panel, Subject
 from replyqa.conversations.models import Conversation
@@ -60,7 +60,7 @@ class MemoryAdmin(RememberedAdmin):
 
     @admin.display(description=_("memory"))
     def remembered(self, memory: Memory) -> str:
-        return Truncator(f"{memory.field}: {memory.text}" if memory.field else memory.text).chars(80)
+        return customer_text(f"{memory.field}: {memory.text}" if memory.field else memory.text, limit=80)
 
     @admin.display(description=_("agent"))
     def agent(self, memory: Memory) -> str:
@@ -97,7 +97,7 @@ class SummaryAdmin(RememberedAdmin):
 
     @admin.display(description=_("summary"))
     def beginning(self, summary: Summary) -> str:
-        return Truncator(summary.text).chars(120)
+        return customer_text(summary.text, limit=120)
 
     @admin.display(description=_("conversation"))
     def of(self, summary: Summary) -> str:

@@ -123,7 +123,7 @@ def _header(above: list[Row], header: Row, body: list[Row]) -> tuple[list[Row], 
     """Join a header of two rows: "Price" merged over "Retail" and "Trade", or standing over its unit."""
     if above and len(above[-1].said) > 1 and len(header.said) < len(header.filled):
         # CSV has no merged cells, so a group's name stands only over the first of its columns.
-        groups = accumulate(above[-1].cells, lambda left, cell: cell or left)
+        groups: Iterator[str] = accumulate(above[-1].cells, lambda left, cell: cell or left)
         above, header = above[:-1], _joined(Row(header.number, list(groups)), header)
     if len(body) > 1 and (_divides(body[0], header, body[1]) or all(map(_UNIT.fullmatch, body[0].said))):
         header, body = _joined(header, body[0]), body[1:]

@@ -62,7 +62,7 @@ def _load(keys: Sequence[int], chosen: Any) -> Mapping[int, Assessment]:
 
 
 def _message(request: HttpRequest, assessment: Assessment) -> Cell:
-    return cells.words(request, assessment.text, reverse("assessment", args=[assessment.pk]))
+    return cells.words(assessment.text, reverse("assessment", args=[assessment.pk]))
 
 
 def _votes(request: HttpRequest, assessment: Assessment) -> Cell:
@@ -108,7 +108,7 @@ PRECEDENTS = Listing(
         (_("Was"), lambda request, one: cells.level(one.assessment.safety_level, one.assessment.source)),
         (_("Corrected to"), lambda request, one: cells.level(one.safety_level)),
         (_("Category"), lambda request, one: Cell(one.get_category_display())),
-        (_("Example for the analysis"), lambda request, one: cells.words(request, one.example_text)),
+        (_("Example for the analysis"), lambda request, one: cells.words(one.example_text)),
         (_("Reviewer"), lambda request, one: Cell(one.reviewer_name)),
         (_("Agent"), lambda request, one: cells.agent(request, one.agent_key)),
         (_("Time"), lambda request, one: cells.when(one.created_at)),

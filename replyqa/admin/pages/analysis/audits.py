@@ -40,7 +40,7 @@ def _load(keys: Sequence[int], chosen: Any) -> Mapping[int, Any]:
 
 
 def _reply(request: HttpRequest, audit: QualityAudit) -> Cell:
-    return cells.words(request, audit.reply, cells.conversation_url(audit.conversation_key, audit.message_key))
+    return cells.words(audit.reply, cells.conversation_url(audit.conversation_key, audit.message_key))
 
 
 def _result(request: HttpRequest, audit: QualityAudit) -> Cell:

@@ -33,16 +33,16 @@ def when(moment: datetime, url: str = "") -> Cell:
     return Cell(f"{timezone.localtime(moment):%Y-%m-%d %H:%M:%S}", url, "figure")
 
 
-def words(request: HttpRequest, text: str, url: str = "") -> Cell:
-    return Cell(customer_text(request, text), url, "words")
+def words(text: str, url: str = "") -> Cell:
+    return Cell(customer_text(text), url, "words")
 
 
 def agent(request: HttpRequest, key: int) -> Cell:
     return Cell(agent_names(request).get(key, f"#{key}"))
 
 
-def contact(request: HttpRequest, conversation: Conversation, url: str = "") -> Cell:
-    return Cell(customer_text(request, str(conversation.contact)), url)
+def contact(conversation: Conversation, url: str = "") -> Cell:
+    return Cell(customer_text(str(conversation.contact)), url)
 
 
 def level(value: str, source: str | None = None) -> Cell:

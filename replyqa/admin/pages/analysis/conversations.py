@@ -95,7 +95,7 @@ def _load(keys: Sequence[int], turns: Rows) -> Mapping[int, Row]:
 
 def _message(request: HttpRequest, row: Row) -> Cell:
     url = cells.conversation_url(row.conversation.pk, row.turn.message_id if row.turn else None)
-    return cells.words(request, row.turn.message.text if row.turn else "", url)
+    return cells.words(row.turn.message.text if row.turn else "", url)
 
 
 def _category(request: HttpRequest, row: Row) -> Cell:
@@ -111,8 +111,8 @@ def _standing(request: HttpRequest, row: Row) -> Cell:
 HIGHEST_LEVEL = (_("Highest level"), lambda request, row: cells.level(row.conversation.safety_level))
 PARTICULARS = [
     (_("Status"), _standing),
-    (_("Contact"), lambda request, row: cells.contact(request, row.conversation)),
-    (_("Conversation"), lambda request, row: Cell(cells.words(request, row.conversation.external_id).value)),
+    (_("Contact"), lambda request, row: cells.contact(row.conversation)),
+    (_("Conversation"), lambda request, row: Cell(cells.words(row.conversation.external_id).value)),
     (_("Agent"), lambda request, row: cells.agent(request, row.conversation.agent_id)),
     (_("Last message"), lambda request, row: cells.when(row.conversation.last_message_at)),
 ]

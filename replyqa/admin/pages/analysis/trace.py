@@ -24,7 +24,7 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
     turn = get_object_or_404(scoped(request, turns), pk=pk)
 
     def shown(text: str) -> str:
-        return customer_text(request, text)
+        return customer_text(text)
 
     audits = QualityAudit.objects.filter(message_key=turn.message_id).order_by("pk")
     attempts = [attempt_of(audit, shown) for audit in audits]
@@ -38,7 +38,7 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
         "outcome": outcome_of(turn),
         "conversation_url": cells.conversation_url(turn.conversation_id, turn.message_id),
         "milliseconds": turn.finished_at and (turn.finished_at - turn.created_at).total_seconds() * 1000,
-        "verdict": turn.message.assessment and verdict_shown(request, turn.message.assessment),
+        "verdict": turn.message.assessment and verdict_shown(turn.message.assessment),
         "steps": steps,
         "later": [attempt for attempt in attempts if attempt["audit"] not in in_steps],
     }

@@ -111,7 +111,7 @@ def _load(keys: Sequence[int], chosen: Any) -> Mapping[int, Turn]:
 
 
 def _message(request: HttpRequest, turn: Turn) -> Cell:
-    return cells.words(request, turn.message.text, cells.conversation_url(turn.conversation_id, turn.message_id))
+    return cells.words(turn.message.text, cells.conversation_url(turn.conversation_id, turn.message_id))
 
 
 TURNS = Listing(

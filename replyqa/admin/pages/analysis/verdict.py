@@ -84,11 +84,11 @@ def _screen(request: HttpRequest, assessment: Assessment, form: forms.Form | Non
         "title": _("Safety verdict"),
         "agent": agent,
         "assessment": assessment,
-        "verdict": verdict_shown(request, assessment),
-        "text": customer_text(request, assessment.text),
+        "verdict": verdict_shown(assessment),
+        "text": customer_text(assessment.text),
         "conversation_url": cells.conversation_url(assessment.conversation_key, assessment.message_key),
         "turn_key": Turn.objects.filter(message=assessment.message_key).values_list("pk", flat=True).first(),
-        "corrections": [_correction_shown(request, precedent) for precedent in precedents],
+        "corrections": [_correction_shown(precedent) for precedent in precedents],
         "form": form,
         "similar": _similar(request, assessment, agent),
     }
@@ -105,20 +105,20 @@ def _initial(assessment: Assessment, current: Precedent | None) -> dict[str, Any
     }
 
 
-def verdict_shown(request: HttpRequest, assessment: Assessment) -> dict[str, Any]:
+def verdict_shown(assessment: Assessment) -> dict[str, Any]:
     """For analysis/parts/verdict.html."""
     return {
         "assessment": assessment,
         "level": cells.level(assessment.safety_level, assessment.source),
-        "reason": customer_text(request, assessment.reason),
-        "guidance": customer_text(request, assessment.response_guidance),
+        "reason": customer_text(assessment.reason),
+        "guidance": customer_text(assessment.response_guidance),
         "votes": [
             {
                 "name": vote.name,
                 "level": cells.level(vote.safety_level, vote.source),
                 "category": cells.category(vote.category, vote.source).value,
                 "action": cells.ACTIONS[vote.boundary_action],
-                "reason": customer_text(request, vote.reason),
+                "reason": customer_text(vote.reason),
                 "error": vote.error,
             }
             for vote in assessment.verdict.votes
@@ -126,12 +126,12 @@ def verdict_shown(request: HttpRequest, assessment: Assessment) -> dict[str, Any
     }
 
 
-def _correction_shown(request: HttpRequest, precedent: Precedent) -> dict[str, Any]:
+def _correction_shown(precedent: Precedent) -> dict[str, Any]:
     return {
         "precedent": precedent,
         "level": cells.level(precedent.safety_level),
-        "note": customer_text(request, precedent.note),
-        "example": customer_text(request, precedent.example_text),
+        "note": customer_text(precedent.note),
+        "example": customer_text(precedent.example_text),
     }
 
 
@@ -147,7 +147,7 @@ def _similar(request: HttpRequest, assessment: Assessment, agent: Agent) -> list
     return [
         {
             "assessment": case.assessment,
-            "text": customer_text(request, case.assessment.text, limit=200),
+            "text": customer_text(case.assessment.text, limit=200),
             "level": cells.level(case.assessment.safety_level, case.assessment.source),
             "category": cells.category(case.assessment.category, case.assessment.source).value,
             "correction": case.precedent and cells.level(case.precedent.safety_level),
@@ -164,6 +164,6 @@ def panel(request: HttpRequest, subject: Subject) -> dict[str, Any] | None:
     current = Precedent.objects.filter(assessment=key, is_current=True).first()
     return {
         "assessment_key": key,
-        "correction": current and _correction_shown(request, current),
+        "correction": current and _correction_shown(current),
         "may_correct": has_role(request, DECIDERS),
     }

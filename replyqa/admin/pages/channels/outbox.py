@@ -8,13 +8,14 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.html import format_html
-from django.utils.text import Truncator, capfirst
+from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from replyqa.admin.access import DECIDERS, page, scoped, user_of
 from replyqa.admin.base import ReadOnlyAdmin, render_page
+from replyqa.admin.customer_text import customer_text
 from replyqa.core.errors import ServiceError
 from replyqa.delivery.attempts import Item
 from replyqa.delivery.models import Delivery, Notice, Sendable
@@ -94,7 +95,7 @@ class DeliveryAdmin(SendableAdmin):
 
     @admin.display(description=_("text"))
     def words(self, delivery: Delivery) -> str:
-        return Truncator(delivery.message.text).chars(60)
+        return customer_text(delivery.message.text, limit=60)
 
 
 @admin.register(Notice)

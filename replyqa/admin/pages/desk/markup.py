@@ -8,6 +8,7 @@ from typing import Any
 
 from rapidfuzz.distance import Indel
 
+from replyqa.admin.customer_text import customer_text
 from replyqa.admin.labels import CHECK_LABELS, REMARK_LABELS
 
 # A number, a word in a script that has spaces, or any one character: Chinese is compared character by character.
@@ -47,6 +48,7 @@ def findings_of(verdict: Mapping[str, Any]) -> list[Finding]:
 
 def stretches_of(text: str, findings: Sequence[Finding]) -> list[Stretch]:
     """The whole text, cut wherever a finding begins or ends, so that overlapping ones need no nested marks."""
+    text = customer_text(text)
     edges = {0, len(text)} | {edge for finding in findings for span in finding.spans for edge in span}
     return [
         Stretch(
@@ -67,7 +69,7 @@ class Change:
 
 def changes_between(before: str, after: str) -> list[Change]:
     """Runs of text that was kept, each followed by what was removed and what was added there."""
-    old, new = TOKEN.findall(before), TOKEN.findall(after)
+    old, new = TOKEN.findall(customer_text(before)), TOKEN.findall(customer_text(after))
     steps = Indel.opcodes(old, new)
     changes = [Change()]
     for position, step in enumerate(steps):

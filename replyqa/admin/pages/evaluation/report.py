@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.urls import reverse
-from django.utils.text import Truncator
 from django.utils.translation import gettext
 
+from replyqa.admin.customer_text import customer_text
 from replyqa.evaluation.models import Run
 from replyqa.evaluation.reports.parts import Report, Table, Value, shown
 
@@ -57,7 +57,7 @@ def _links(run: Run, ids: Sequence[str], *, may_rate: bool) -> Links:
         turns = run.agent.turns.filter(uid__in=ids).values_list("uid", "conversation", "message", "message__text")
         return {
             str(uid): (
-                Truncator(text).chars(120),
+                customer_text(text, limit=120),
                 reverse("desk_conversation", args=[talk], query={"message": message}),
             )
             for uid, talk, message, text in turns

@@ -6,9 +6,9 @@ from django.utils.translation import gettext_lazy as _
 from replyqa.admin.access import ADMINISTRATORS, OBSERVERS
 from replyqa.admin.navigation import Link
 from replyqa.admin.pages.tools import approvals, calls, declarations  # noqa: F401
-from replyqa.admin.panels import Panel
+from replyqa.admin.panels import Panel, Screen
 
-SCREENS = ("draft", "alert", "conversation")
+SCREENS: tuple[Screen, ...] = ("draft", "alert", "conversation")
 
 urlpatterns = [path("tool-calls/<int:pk>/decide/", approvals.decide, name="tool_call_decide")]
 NAVIGATION = [
