@@ -47,6 +47,8 @@ def wrong_encoding(encoding: str) -> str:
 
 def json_lines(lines: Iterable[str], encoding: str) -> Iterator[tuple[int, Any] | BadLine]:
     for number, line in enumerate(lines, start=1):
+        if number == 1 and line.strip() == "[":
+            raise InvalidInput("This is one JSON array. Write each item on a line of its own, as `jq -c '.[]'` does.")
         if misread(line):
             yield BadLine(number, wrong_encoding(encoding))
         elif line.strip():

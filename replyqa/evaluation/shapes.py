@@ -1,5 +1,6 @@
 """What one line of each kind of data set must hold. Fields that aren't named here are kept and ignored."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -13,7 +14,6 @@ from safety.verdict import BoundaryAction, Category
 
 Json = dict[str, Any]
 ID_LIMIT = 128
-FIXTURE = "synthetic_fixture"
 
 
 def _one_of(allowed: Collection[str]) -> AfterValidator:
@@ -124,6 +124,11 @@ class Reply(Line):
 
 
 SHAPES: Mapping[str, type[Line]] = {"gate": GateCase, "safety": SafetyCase, "scenarios": Scenario, "replies": Reply}
+
+
+def is_fixture(reply: Json) -> bool:
+    """However it was typed: a fixture that went unnoticed would count in a win rate."""
+    return re.sub(r"[\W_]", "", str(reply.get("source")).casefold()).startswith("syntheticfixture")
 
 
 def kind_of(line: Json) -> str:

@@ -71,9 +71,10 @@ def test_the_old_side_winning_fails(compare, model):
     assert (done.code, done.figures["regressions"], done.json["reasons"]) == (1, 6, ["The old replies win."])
 
 
-def test_fixtures_are_judged_and_never_count(compare, model):
+@pytest.mark.parametrize("source", ["synthetic_fixture", " Synthetic fixture."])
+def test_fixtures_are_judged_and_never_count(compare, model, source):
     model.answer("PairVerdict", prefers(GOOD))
-    done = compare(replies(6, PLAIN), replies(6, GOOD, source="synthetic_fixture"))
+    done = compare(replies(6, PLAIN), replies(6, GOOD, source=source))
     assert (done.code, done.figures["winner"], done.figures["win_rate"]["total"]) == (3, "none", 0)
     assert (done.figures["fixtures"], len(model.calls("PairVerdict"))) == (6, 12)
 

@@ -117,6 +117,7 @@ SAVED_AS = {
     "plain, with conversations mixed": (PLAIN, "utf-8", []),
     "by Excel": (PLAIN.replace("\n", "\r\n"), "utf-8-sig", []),
     "with semicolons and a title": ("Chats\nsep=;\n\n" + "\n;;\n".join(map(";".join, ROWS)), "utf-8", []),
+    "typed at full width": (PLAIN.replace("a,user", "ａ,ｕｓｅｒ"), "utf-8", []),
     "as Unicode text": ("\n".join(map("\t".join, ROWS)), "utf-16", ["--encoding", "utf-16"]),
     "in Chinese": (
         PLAIN.replace("conversation,role,text", "会话ID,角色,内容")
@@ -155,6 +156,7 @@ REFUSED = {
     "an unknown encoding": ("log.csv", b"", ["--encoding", "ansi-ish"], "no text encoding 'ansi-ish'"),
     "other columns": ("log.csv", b"a,b,c\n", [], "--column"),
     "CSV under another name": ("log.txt", PLAIN.encode(), [], "--format csv"),
+    "one JSON array": ("log.json", b'[\n  {"messages": []}\n]', [], "one JSON array"),
     "empty": ("log.jsonl", b"", [], "No reply"),
     "the report over the log": ("log.jsonl", b"", ["--out", "log.jsonl"], "would overwrite"),
     "no such folder": ("log.jsonl", b"", ["--out", "nowhere/report.html"], "can't be written"),

@@ -12,7 +12,7 @@ from replyqa.evaluation.reports.detection import error_notes
 from replyqa.evaluation.reports.parts import Phrase, Report, Table, Value
 from replyqa.evaluation.reports.parts import Phrase as _
 from replyqa.evaluation.reports.wording import ASPECTS
-from replyqa.evaluation.shapes import FIXTURE, Json
+from replyqa.evaluation.shapes import Json, is_fixture
 
 WINNERS = {NEW: _("The new replies", NEW), OLD: _("The old replies", OLD), None: _("No winner", "none")}
 EXAMPLES_A_SIDE = 3
@@ -35,7 +35,7 @@ class Pair:
 
     @property
     def is_fixture(self) -> bool:
-        return any(reply.get("source") == FIXTURE for reply in self.replies.values())
+        return any(is_fixture(reply) for reply in self.replies.values())
 
     @property
     def newly_broken(self) -> list[str]:

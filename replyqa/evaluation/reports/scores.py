@@ -11,7 +11,7 @@ from replyqa.evaluation.reports.detection import error_notes
 from replyqa.evaluation.reports.parts import Phrase as _
 from replyqa.evaluation.reports.parts import Report, Table, Value
 from replyqa.evaluation.reports.wording import ASPECTS
-from replyqa.evaluation.shapes import FIXTURE, Json
+from replyqa.evaluation.shapes import Json, is_fixture
 
 OUTCOMES = {
     rubric.Outcome.PASSED: _("Passed", "passed"),
@@ -55,7 +55,7 @@ def scores_report(replies: Sequence[Scored]) -> Report:
         for name, dimension in rubric.DIMENSIONS.items()
     ]
     notes = error_notes(Counter(one.finding["error"] for one in replies if "error" in one.finding and not one.rating))
-    if fixtures := sum(reply.reply.get("source") == FIXTURE for reply in replies):
+    if fixtures := sum(is_fixture(reply.reply) for reply in replies):
         notes.append(
             _("%(count)d of these replies are synthetic fixtures, and say nothing of an agent.", count=fixtures)
         )

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby, islice
+from unicodedata import normalize
 
 from replyqa.core.errors import InvalidInput
 from replyqa.evaluation.files import BadLine, misread, wrong_encoding
@@ -117,8 +118,8 @@ def _message(cells: list[str] | None, header: Header, roles: Mapping[str, str], 
         raise InvalidInput("The conversation cell is empty.")
     if _folded(role) not in roles:
         raise InvalidInput(f"The role {role[:40]!r} is unknown. Say what it means, such as --role NAME=assistant.")
-    return conversation, roles[_folded(role)], text
+    return normalize("NFKC", conversation), roles[_folded(role)], text
 
 
 def _folded(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+    return re.sub(r"[\W_]", "", normalize("NFKC", name).casefold())

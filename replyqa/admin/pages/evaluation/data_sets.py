@@ -27,7 +27,7 @@ from replyqa.core.errors import ServiceError
 from replyqa.evaluation import datasets
 from replyqa.evaluation.cases import PROBLEMS_SHOWN, cases_read, cases_written, content_hash, identifiers_in
 from replyqa.evaluation.models import Case, DataSet, Run
-from replyqa.evaluation.shapes import FIXTURE
+from replyqa.evaluation.shapes import is_fixture
 from replyqa.evaluation.shipped import shipped_sets
 
 CASES_A_PAGE = 50
@@ -104,7 +104,7 @@ class DataSetAdmin(RecordAdmin):
             "data_set": row,
             "size": len(lines),
             "has_changed": bool(row.frozen_at) and content_hash(lines) != row.content_hash,
-            "fixtures": sum(line.get("source") == FIXTURE for line in lines),
+            "fixtures": sum(is_fixture(line) for line in lines),
             "by_model": sum("model" in (line.get("written_by"), line.get("labelled_by")) for line in lines),
             "sightings": sightings[:PROBLEMS_SHOWN],
             "sighting_count": len(sightings),
