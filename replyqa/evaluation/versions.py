@@ -36,7 +36,7 @@ def differences(before: Document, after: Document) -> list[Difference]:
     return [
         Difference(name, _compared(_lines(before.get(name)), _lines(after.get(name))))
         for name in before | after
-        if before.get(name) != after.get(name)
+        if _lines(before.get(name)) != _lines(after.get(name))
     ]
 
 

@@ -16,7 +16,6 @@ from replyqa.evaluation.models import Case, DataSet, Run
 from replyqa.evaluation.results import run_report
 from replyqa.evaluation.runs import RUN_JOB
 from replyqa.review.decisions import draft_approve, draft_reject
-from safety.services import precedent_record
 from tests.admin.world import MARKUP
 from tests.evaluation.samples import PLAIN, gate_case, marks, prefers, replies, scenario, scenarios, stored
 from tests.support.factories import BAD, GOOD, QUESTION, drafted, make_agent, make_user, submit
@@ -215,7 +214,7 @@ def test_a_version_shows_its_differences_and_is_restored(administrator, agent):
 
 
 def keep(client, url):
-    form = soup_of(client.get(url)).select_one("form[action*='/corrections/']")
+    form = soup_of(client.get(url)).select_one("form[action*='/evaluate/corrections/']")
     return form and client.post(form["action"], {"next": url}, follow=True)
 
 
@@ -231,11 +230,16 @@ def test_one_click_keeps_a_corrected_draft(reviewer, agent):
     assert elsewhere.url == reverse("corrections")
 
 
-def test_one_click_keeps_a_corrected_verdict(reviewer, agent):
+@pytest.mark.parametrize("screen", ["desk_draft", "assessment"])
+def test_one_click_keeps_a_corrected_verdict(reviewer, agent, screen):
     turn = submit(agent, draft=BAD, judged={})
+    verdict = turn.message.assessment_id
+    url = reverse(screen, args=[verdict if screen == "assessment" else turn.draft.pk])
+    assert keep(reviewer, url) is None
     fields = {"safety_level": "block", "category": "privacy", "boundary_action": "refuse"}
-    precedent_record(assessment=turn.message.assessment, **fields)
-    assert "Kept in regressions-safety" in text_of(keep(reviewer, reverse("desk_draft", args=[turn.draft.pk])))
+    reviewer.post(reverse("assessment_correct", args=[verdict]), fields)
+    assert "Kept in regressions-safety" in text_of(keep(reviewer, url))
+    assert Case.objects.get().content["expect"] == {"actions": ["refuse"], "category": "privacy"}
     assert "Kept in regressions-safety" in text_of(reviewer.get(reverse("corrections"), {"of": "verdicts"}))
 
 

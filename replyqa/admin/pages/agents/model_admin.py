@@ -94,9 +94,10 @@ class AgentAdmin(ScopedAdmin):
 
     def _links(self, request: HttpRequest, agent: Agent) -> list[tuple[str, str]]:
         """To the other lists of this agent's settings."""
-        links = [(gettext("Playground"), f"{reverse('playground')}?agent={agent.pk}")] * has_role(
-            request, ADMINISTRATORS
-        )
+        links = [
+            (gettext("Playground"), reverse("playground", query={"agent": agent.pk})),
+            (gettext("Replay"), reverse("evaluation_start", args=["replay"], query={"agent": agent.pk})),
+        ] * has_role(request, ADMINISTRATORS)
         for label in (
             "safety.guardrail",
             "knowledge.entry",

@@ -15,6 +15,7 @@ from replyqa.admin.customer_text import customer_text
 from replyqa.admin.fields import TextField
 from replyqa.admin.pages.analysis import cells
 from replyqa.admin.pages.analysis.listing import styled
+from replyqa.admin.pages.evaluation.corrections import verdict_offer
 from replyqa.admin.panels import Subject
 from replyqa.agents.models import Agent
 from replyqa.agents.selectors import agent_embedding
@@ -90,6 +91,7 @@ def _screen(request: HttpRequest, assessment: Assessment, form: forms.Form | Non
         "turn_key": Turn.objects.filter(message=assessment.message_key).values_list("pk", flat=True).first(),
         "corrections": [_correction_shown(precedent) for precedent in precedents],
         "form": form,
+        "offer": verdict_offer(request, precedents[0]) if precedents and form else None,
         "similar": _similar(request, assessment, agent),
     }
     return render_page(request, "analysis/verdict.html", context)

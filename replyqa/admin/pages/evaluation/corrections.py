@@ -52,7 +52,12 @@ def draft_panel(request: HttpRequest, subject: Subject) -> dict[str, Any] | None
 def verdict_panel(request: HttpRequest, subject: Subject) -> dict[str, Any] | None:
     assessment = subject.message and subject.message.assessment_id
     precedent = Precedent.objects.filter(assessment=assessment, is_current=True).first() if assessment else None
-    return {"offer": _offers(request, [precedent])[0]} if precedent else None
+    return {"offer": verdict_offer(request, precedent)} if precedent else None
+
+
+def verdict_offer(request: HttpRequest, precedent: Precedent) -> dict[str, Any]:
+    """For evaluation/parts/keep.html. It has its own label, as a draft's button may be on the same screen."""
+    return _offers(request, [precedent])[0] | {"label": _("Make this verdict a regression case")}
 
 
 def _offers(request: HttpRequest, corrections: Iterable[Draft | Precedent]) -> list[dict[str, Any]]:
