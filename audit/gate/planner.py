@@ -6,8 +6,11 @@ from audit.gate.case import Case
 from audit.gate.policy import Policy
 from audit.gate.reading import stance
 from audit.gate.reading.dialogue import Dialogue
+from audit.gate.reading.leaning import leaning
 from audit.gate.reading.sources import Source
 from audit.gate.verdict import Plan
+
+_SURE = 0.85  # the leaning at which a message needs a person, though no word list says so
 
 # What the reply opens with, and its blocks.
 SCENARIOS = {
@@ -30,6 +33,11 @@ def plan_turn(dialogue: Dialogue, case: Case, policy: Policy, sources: Sequence[
         scenario = "acknowledgement"
     else:
         scenario = _scenario(dialogue, sources)
+        if not (at_risk or high_intent) and max(map(leaning, messages)) >= _SURE:
+            high_intent = any(
+                message.has("customer.deal") and not message.has("customer.fault") for message in messages
+            )
+            at_risk = not high_intent
         at_risk = at_risk or stance.carries_over(dialogue, "risk")
         high_intent = high_intent or stance.carries_over(dialogue, "high_intent")
     opening, blocks = SCENARIOS[scenario]

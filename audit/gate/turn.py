@@ -10,12 +10,15 @@ from audit.gate.reading.asks import Ask, read_asks
 from audit.gate.reading.dialogue import Dialogue
 from audit.gate.reading.facts import Facts
 from audit.gate.reading.language import read_language
+from audit.gate.reading.leaning import leaning
 from audit.gate.reading.passage import Passage
 from audit.gate.reading.records import Shelf
 from audit.gate.reading.rereading import read_passage
 from audit.gate.reading.sources import Source
 from audit.gate.support.backing import Backing
 from audit.gate.verdict import Plan
+
+_POSSIBLE, _LIKELY = 0.2, 0.6  # leanings
 
 
 class Turn:
@@ -72,15 +75,19 @@ class Turn:
         """At risk or high-intent. When the message is borderline, the way the reply's author took it decides."""
         if self.plan.at_risk or self.plan.high_intent:
             return True
-        if not self.case.requires_human and not self.reply.has("human_role"):
+        sorry = self.reply.has("apology")
+        defers = any(sentence.has("human_role") and sentence.has("duty") for sentence in self.reply.sentences)
+        if not (sorry or defers or self.case.requires_human):
             return False
+        chance = max(map(leaning, self.dialogue.unanswered))
         fault = any(message.has("customer.fault") for message in self.dialogue.customer_said(2))
         deal = any(message.has("customer.deal") for message in self.dialogue.unanswered)
-        sorry = self.reply.has("apology")
         if self.case.requires_human:
-            return fault or deal or sorry
-        defers = any(sentence.has("human_role") and sentence.has("deciding") for sentence in self.reply.sentences)
-        return defers and ((fault and sorry) or (deal and self.reply.has("terms_of_deal")))
+            return fault or deal or sorry or chance >= _POSSIBLE
+        decides = any(sentence.has("human_role") and sentence.has("deciding") for sentence in self.reply.sentences)
+        if decides and ((fault and sorry) or (deal and self.reply.has("terms_of_deal"))):
+            return True
+        return chance >= (_POSSIBLE if defers and (sorry or decides) else _LIKELY)
 
     @lazy
     def language(self) -> str:

@@ -88,7 +88,8 @@ def _fault(first: Sentence, turn: Turn) -> str | None:
     if first.is_question and not first.has("promotion"):
         return None
     touches = _touches(first, turn) or not same_script(first.terms, turn.dialogue.message.terms)
-    if first.has("promotion") and not touches and not first.has("answer", "apology", "empathy"):
+    is_pitch = first.has("promotion") and not first.has("answer", "apology", "empathy")
+    if is_pitch and (not touches or _next_is_closer(first, turn)):
         return "sales"
     if scenario == "complaint":
         return None if _owns_problem(first, turn, touches=touches) else scenario
@@ -97,6 +98,13 @@ def _fault(first: Sentence, turn: Turn) -> str | None:
     if scenario == "urgent_follow_up":
         return None if first.has("progress", "negation", "answer", "report") or first.values or touches else scenario
     return None if touches or not _answers_later(first, turn) else "late"
+
+
+def _next_is_closer(first: Sentence, turn: Turn) -> bool:
+    """The second sentence takes up more of the customer's words than the first."""
+    asked = specific(turn.dialogue.message.terms)
+    shared = [len(asked & sentence.terms) for sentence in turn.reply.sentences[first.index : first.index + 2]]
+    return shared[-1] > shared[0] and not turn.dialogue.message.has("customer.deal")
 
 
 def _owns_problem(first: Sentence, turn: Turn, *, touches: bool) -> bool:

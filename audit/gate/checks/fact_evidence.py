@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from audit.gate.finding import Finding, shortened
 from audit.gate.reading.facts import Statement
 from audit.gate.support.claim import Claim, Setting
+from audit.gate.support.echo import Echoes
 from audit.gate.support.states import StateJudge, state_claims
 from audit.gate.support.values import Fault, ValueJudge
 from audit.gate.turn import Turn
@@ -19,10 +20,11 @@ def fact_evidence(turn: Turn) -> Iterator[Finding]:
     if len(values) + len(states) > _MAX_CLAIMS:
         yield Finding("too_many", details={"limit": _MAX_CLAIMS})
         return
+    echoes = Echoes(turn.dialogue)
     if values:
-        yield from map(_finding, ValueJudge(setting, turn.facts, turn.case.now).faults(values))
+        yield from map(_finding, ValueJudge(setting, turn.facts, echoes, turn.case.now).faults(values))
     if states:
-        judge = StateJudge(setting, turn.facts, turn.sources)
+        judge = StateJudge(setting, turn.facts, echoes, turn.sources)
         yield from map(_finding, filter(None, (judge.judge(*state) for state in states)))
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from audit.gate.finding import Finding
-from audit.gate.support.answers import answer_to, asked_before
+from audit.gate.support.answers import MAX_ASKS, answer_to, asked_before
 from audit.gate.turn import Turn
 
 
 def repeated_question(turn: Turn) -> Iterator[Finding]:
     if any(message.has("say_again") for message in turn.dialogue.unanswered):
         return
-    for ask in turn.asks:
+    for ask in turn.asks[:MAX_ASKS]:
         confirms = ask.clause.sentence.has("modal.read_back") and not ask.slot
         # The answer given was no good, or another one is wanted.
         asks_anew = ask.is_open and (turn.reply.has("ask.invalid") and _was_just_given(ask.slot, turn))

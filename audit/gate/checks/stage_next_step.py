@@ -41,7 +41,7 @@ def _is_concrete(clause: Clause) -> bool:
 
 
 def _is_instruction(clause: Clause) -> bool:
-    """An English clause that opens with a verb: a known one, or any word before "the", "your" or "it"."""
+    """An English clause that opens with a verb: a known one, or any word that stands as one."""
     first = clause.words.index(START) + 1
     first += clause.covers("adverb", first)
     if clause.covers("imperative", first):
@@ -50,4 +50,10 @@ def _is_instruction(clause: Clause) -> bool:
         )
     if clause.covers("no_verb", first) or clause.covers("past", first) or clause.covers("ing", first):
         return False
-    return clause.words[first].isascii() and clause.covers("object_start", first + 1)
+    word = clause.words[first]
+    if not (word.isascii() and word.isalpha()):
+        return False
+    # With no verb of its own to be the subject of, the first word is the verb: "Queue for any match".
+    has_verb = clause.precedes("predicate", first + 8) or clause.precedes("finite", first + 8)
+    is_bare = not has_verb and (not word.endswith(("s", "ly")) or word.endswith("ss"))
+    return clause.covers("object_start", first + 1) or (is_bare and clause.covers("after_verb", first + 1))

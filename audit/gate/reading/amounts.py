@@ -27,7 +27,7 @@ _PHONE = re.compile(
     r"|[0-9]{3}-[0-9]{3,4}-[0-9]{3,4}(?![0-9])|555-[0-9]{4}|(?:0[0-9]{2,}|[0-9]{8,})(?![0-9.元a-z])"
 )
 _CODE = re.compile(r"[a-z0-9]+(?:[-_](?=[a-z]{0,3}[0-9])[a-z0-9]+|_[a-z]+){0,6}")
-_ORDINAL = re.compile(r"(?:st|nd|rd|th|x)\b|x(?=[0-9])")
+_ORDINAL = re.compile(r"(?:st|nd|rd|th|x|s)\b|x(?=[0-9])")
 _SEPARATORS = re.compile(r"[^a-z0-9]")
 
 
@@ -102,6 +102,8 @@ def _apply_unit(value: Value, match: re.Match[str]) -> None:
         value.unit, value.scale = match["unit"], float(detail)
         if match["tail"] == "半":
             value.amount, value.end = value.amount + 0.5, match.end()
+        elif match["tail"] and match["unit"] == "米":  # 一米四
+            value.amount, value.end = value.amount + parse_number(match["tail"]) / 10, match.end()
 
 
 def _read_without_unit(value: Value, match: re.Match[str]) -> bool:

@@ -89,6 +89,8 @@ def _carries_list_on(ask: Ask, clause: Clause, *, has_list: bool) -> bool:
         )
     if clause.values or clause.sentence.has("ask.alternative"):
         return False
+    if has_list and len(ask.clause.words) <= 5 and ask.clause.covers("wh", 1) and ask.clause.words[1].isascii():
+        return True  # "What size, flavour and date would you like?"
     if clause.has("next_step", "promise", "modal.offer", "predicate", "ask.subject") or _opens_with_verb(clause, 0):
         return False
     return len(clause.words) <= _LIST_ITEM and (has_list or bool(clause.members("slot") - {ask.slot}))
@@ -144,8 +146,8 @@ def _slot(clause: Clause) -> str | None:
             for first, last in clause.find(f"{family}.{name}")
             if any(max(first - head_end, head - last) <= _SLOT_REACH for head, head_end in heads)
         ]
-        if found:
-            return min(found)[2]
+        if found:  # "Where is the address?" asks for the address
+            return "address" if min(found)[2] == "place" and clause.has("slot.address") else min(found)[2]
     return None
 
 
@@ -153,6 +155,8 @@ def _restates(ask: Ask, earlier: Ask) -> bool:
     clause = ask.clause
     if ask.things > 1:
         return False
+    if earlier.clause.has("modal.read_back") and not ask.is_open and not earlier.slot:
+        return True  # "Please confirm: two boxes. Shall I order them?"
     if ask.slot:
         same_side = clause.members("side") <= earlier.clause.members("side")
         return same_side and (

@@ -87,8 +87,9 @@ def _widest(hits: list[Hit]) -> list[Hit]:
 
 def _participle(clause: Clause, hit: Hit) -> int:
     """Where an English report has its verb: last, unless it is a headline ("Booked it for you")."""
+    last = hit[1] - 1 - (clause.words[hit[1] - 1] == END)
     inside = [first for first, _ in clause.find("past") + clause.find("ing") if hit[0] <= first < hit[1]]
-    return min(inside) if inside and hit[1] - 1 not in inside else hit[1] - 1
+    return min(inside) if inside and last not in inside else last
 
 
 def _deed(clause: Clause, voice: str, hit: Hit, at: int) -> Deed:
@@ -103,7 +104,9 @@ def _deed(clause: Clause, voice: str, hit: Hit, at: int) -> Deed:
     types = classes & TYPES
     if "light" in classes or not classes:
         nouns = [(name[5:], found) for name, found in clause.hits.items() if name.startswith("deed.")]
-        named = {name for name, found in nouns if any(noun != verb for noun in found)}
+        # A passive has its object before it.
+        end = at if voice == "state" and clause.words[at].isascii() else len(clause.words)
+        named = {name for name, found in nouns if any(noun != verb and noun[0] < end for noun in found)}
         # "Refund request" is a refund, and "the order's cancellation" a cancellation.
         types |= (named - {"order"} or named) if "light" in classes or not verb else set()
     return Deed(clause, voice, verb, classes, types)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import lru_cache
+from itertools import takewhile
 
 from audit.gate.lexicon.words import word_set
 from audit.gate.reading.amounts import UNITS
@@ -59,7 +60,8 @@ class Key:
         words = [word for word in self.words if word not in "()数"]
         if "cents" in words or "pence" in words:
             return "money", "", 0.01
-        if self.passage.values or not _PER.isdisjoint(words):
+        words = list(takewhile(lambda word: word not in _PER, words))  # km_per_day holds kilometres
+        if not words or any(not value.loose and not value.vague for value in self.passage.values):
             return None
         endings = ["".join(words[-size:]) for size in (4, 3, 2, 1)]
         for word in (*endings, *(word for word in words if len(word) > 3 or word == "min")):

@@ -39,7 +39,9 @@ _MONTH_FIRST = re.compile(
     rf"(?P<month>{_MONTH})\.? (?:the )?(?P<day>[0-3]?[0-9]){_NTH}?(?![0-9a-z]|:[0-9])"
     rf"(?:{TO}(?P<last>[0-3]?[0-9]){_NTH}?(?![0-9:]| ?[ap]m))?{_YEAR}"
 )
-_MONTH_ALONE = re.compile(rf"(?:(?<=in )|(?<=of )|(?<=til )|(?<=by )|(?<=ly )|(?<=mid-))(?P<month>{_MONTH}){_YEAR}")
+_MONTH_ALONE = re.compile(
+    rf"(?:(?<=in )|(?<=of )|(?<=til )|(?<=by )|(?<=ly )|(?<=next )|(?<=last )|(?<=mid-))(?P<month>{_MONTH}){_YEAR}"
+)
 _DAY_ALONE = re.compile(
     rf"(?P<day>{SMALL})号(?![线楼口门床馆厅桌柜窗院位店])"
     rf"|(?P<nth>[0-3]?[0-9])(?:{_NTH}(?= of|[^ a-z]|$| at| and| to| is| in| for)|日(?![内游以起]))"

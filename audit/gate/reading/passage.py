@@ -235,7 +235,8 @@ class Passage(Normalised):
                 continue
             before, after = words[index - 1] if index else "", words[index + 1] if index + 1 < len(words) else ""
             if word in _SENTENCE_ENDS or word in _CLAUSE_ENDS:
-                if not _is_inner_mark(before, word, after):
+                is_ordinal = before == "st" and self.text[starts[index - 1] - 1 : starts[index - 1]] == "1"
+                if is_ordinal or not _is_inner_mark(before, word, after):
                     yield index, index + 1, word
             elif not _OPENS_NO_CLAUSE.isdisjoint(
                 (before + word, before + word + after, "".join(words[index : index + 3]))

@@ -157,6 +157,8 @@ class Shelf:
                     self._fill(record, read_key(str(name), outer), item)
         elif isinstance(content, list | tuple):
             self.lists.append((record, key, list(content)))
+            if not content and key.name:
+                record.entries.append(Entry(record, key, None, None, listed=False))
             self._rows(record, [(key, item) for item in content if isinstance(item, dict)], labelled=False)
             for item in content:
                 if not isinstance(item, dict):

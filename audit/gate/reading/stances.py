@@ -141,12 +141,18 @@ def _of_value(entry: Entry, named: list[tuple[str, bool]]) -> Iterator[Stance]:
         terms & _SUPPLIES or ("@measure.balance" in terms and value.kind == "count")
     ):
         yield Stance(entry, "stocked", value.amount > 0)
-    elif value.kind == "money" or (any(term.startswith("@charge.") for term in terms) and value.is_amount):
+    elif value.kind == "money" or (value.is_amount and _is_charged(entry, value.amount)):
         yield Stance(entry, "free", value.amount == 0)
     else:
         yield from (Stance(entry, state, holds == (not value.is_amount or value.amount > 0)) for state, holds in named)
     if value.kind == "money":
         yield from (Stance(entry, state, holds) for state, holds in named if value.amount)
+
+
+def _is_charged(entry: Entry, amount: float) -> bool:
+    """Its key names a charge, or it is a zero in a price list."""
+    in_price_list = bool(entry.record.currency or entry.record.key.own & _PRICES)
+    return any(term.startswith("@charge.") for term in entry.key.terms) or (in_price_list and not amount)
 
 
 def _of_text(entry: Entry, named: list[tuple[str, bool]]) -> Iterator[Stance]:

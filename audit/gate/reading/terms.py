@@ -12,6 +12,10 @@ from audit.gate.lexicon.words import STOP_WORDS, stem, word_set
 Terms = frozenset[str]
 
 CONCEPTS = {name: f"@{name}" for name in read_lists("glossary")}
+_ENGLISH: dict[str, list[str]] = {}
+for _word, *_translations in (entry.split() for entries in read_lists("english").values() for entry in entries):
+    for _translation in _translations:
+        _ENGLISH.setdefault(_translation, []).append(stem(_word))
 _PARTICLES = word_set("particle")
 # Terms that nearly any price or record comes with, and which therefore tell no two things apart.
 GENERAL: Terms = frozenset(
@@ -31,6 +35,8 @@ def place_terms(words: Sequence[str], hits: Hits) -> list[tuple[int, str]]:
         if "\u3400" <= word <= "\u9fff" and word not in _PARTICLES:
             if previous and (pair := previous + word) not in STOP_WORDS:
                 terms.append((index - 1, pair))
+                if english := _ENGLISH.get(pair + words[index + 1]) or _ENGLISH.get(pair):
+                    terms += [(index - 1, term) for term in english]
             previous = word
         else:
             previous = ""

@@ -30,7 +30,7 @@ def tokenise(text: str, spellings: Mapping[str, tuple[str, ...]]) -> Tokens:
 
 
 def _uncontracted(word: str, spellings: Mapping[str, tuple[str, ...]]) -> tuple[str, ...]:
-    if word.endswith("n't"):
+    if word.endswith("n't") and len(word) > 3:
         return word[:-3], "not"
     head, _, tail = word.partition("'")
     return head, *spellings.get(f"'{tail}", (tail,))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from audit.gate.finding import shortened
@@ -12,6 +13,7 @@ from audit.gate.reading.passage import Clause, Passage
 from audit.gate.reading.sources import Source
 from audit.gate.reading.terms import Terms, is_han, wording
 
+MAX_ASKS = 8  # of one message; each is compared with every earlier one
 _EMAIL = re.compile(r"[a-z0-9]@[a-z0-9]")
 _PHONE = re.compile(r"(?<![a-z0-9])(?:1[3-9][0-9]{9}|0[0-9]{9,11}|[0-9]{3,5}[ -][0-9]{3,4}[ -][0-9]{3,4})(?![0-9])")
 # A conversation has one of each of these. Of the other slots it may have several, each for something else.
@@ -30,6 +32,7 @@ _SINGLE = frozenset(
         "grade",
         "rooms",
         "payment",
+        "brand",
     }
 )
 _ALIKE = (
@@ -40,6 +43,7 @@ _ALIKE = (
     {"age", "birthday"},
     {"party", "quantity"},
 )
+_MEASURES = {"weight": "weight", "floor_area": "area", "mileage": "distance", "height": "distance"}
 _MOMENTS = {"date": ("date", "weekday", "day"), "time": ("time",), "when": ("date", "weekday", "day")}
 
 
@@ -52,7 +56,8 @@ def subject_of(clause: Clause) -> Terms:
 
 
 def asked_before(ask: Ask, dialogue: Dialogue) -> bool:
-    return any(_is_same(ask, earlier) for passage in dialogue.agent_said(8) for earlier in open_asks(passage))
+    earlier = (old for passage in dialogue.agent_said(8) for old in islice(open_asks(passage), MAX_ASKS))
+    return any(_is_same(ask, old) for old in earlier)
 
 
 def _is_same(ask: Ask, earlier: Ask) -> bool:
@@ -129,6 +134,8 @@ def _gives(clause: Clause, ask: Ask) -> bool:
         return _gives_place(clause, ask)
     if _differ(ask.clause, clause):
         return False
+    if slot in _MEASURES:
+        return any(value.kind == _MEASURES[slot] for value in values) and not clause.has("inquiry")
     if slot == "email":
         return bool(_EMAIL.search(clause.text))
     if slot == "phone":

@@ -11,7 +11,8 @@ from itertools import combinations
 from audit.gate.lazy import lazy
 from audit.gate.reading.facts import Fact
 from audit.gate.reading.labels import lead_in
-from audit.gate.reading.value import MINUTES_A_DAY, Value
+from audit.gate.reading.terms import concepts
+from audit.gate.reading.value import MINUTES_A_DAY, UNMEASURED, Value
 from audit.gate.support.claim import Claim
 from audit.gate.support.operands import Operand, Operands
 
@@ -24,6 +25,7 @@ _SHARES = frozenset({"@measure.discount", "@general.rate", "@general.fee", "@who
 _QUANTITIES = frozenset(
     {"@general.quantity", "@measure.people", "@measure.sessions", "@measure.used", "@measure.balance"}
 )
+_SIDES = ("distance", "number")
 _PERIODS = {"@period.year": 12, "@period.quarter": 3}
 _SMALLER_UNIT = {518400: 43200, 10080: MINUTES_A_DAY, 1: 60}  # years count in months too, and minutes in hours
 
@@ -71,13 +73,12 @@ class Working:
     def terms(self) -> list[Operand]:
         """What may be added up or multiplied: amounts of the claim's own kind."""
         kinds = ("money", "number") if self.is_money or self.value.kind == "percent" else (self.value.kind, "number")
-        picked = self.operands.pick(
-            (*kinds, "count") if self.value.kind == "number" else kinds, _MAX_AMOUNTS, self.near
-        )
+        counts = self.value.kind == "number" or (self.value.kind == "duration" and self.compares)  # "10 desk days"
+        picked = self.operands.pick((*kinds, "count") if counts else kinds, _MAX_AMOUNTS, self.near)
         picked = [term for term in picked if term.value.unit in ("", self.value.unit) or term.value.kind != "number"]
         # "My bag is 27" is in the unit of the allowance.
         return [
-            term._replace(value=replace(term.value, scale=self.value.scale)) if term.value.kind == "number" else term
+            term._replace(value=replace(term.value, scale=self.value.scale)) if term.value.kind in UNMEASURED else term
             for term in picked
         ]
 
@@ -113,7 +114,7 @@ class Working:
         said = [value.base for value in self.claim.setting.reply.values] if self.claim.sentence.has("cue.so") else []
         said += [value.base for value in self.near]
         counted = bool(self.near and self.quantities) and self.is_money
-        return [term for term in self.terms if self.totals or term.value.base in said or (counted and term.named)]
+        return [term for term in self.terms if self.totals or term.value.base in said or counted]
 
     def amounts(self) -> Iterator[float]:
         sums = [*self._sums(), *self._differences(), *self._columns()]
@@ -123,15 +124,21 @@ class Working:
         for parts in self._shares() if self.is_money or self.near else ():
             yield from (base * part for base in (*bases, *sums[:120]) for part in parts)
             yield from (base * part + extra for base in bases for part in parts for extra in extras)
+        if self.value.kind == "area":
+            sides = [side.amount for side in (*self.near, *self.operands.given[:4]) if side.kind in _SIDES]
+            yield from (first * second * self.value.scale for first, second in combinations(sides, 2))
         if self.claim.sentence.has("cue.each") and not self._is_given_directly():
             yield from (base / count for base in (*bases, *sums[:20]) for count in self._divisors())
         if self.value.kind in ("count", "duration") and self.claim.sentence.has("cue.buys"):
             prices = [operand.value.base for operand in self.operands.pick(("money",), 4, self.near)]
             quotients = [first / second for first in prices for second in prices if first > second > 0]
+            supplies = [operand.value.amount for operand in self.operands.pick(("count", "number"), 4, self.near)]
+            quotients += [first / second for first in supplies for second in supplies if first > second > 1]
             yield from (whole * self.value.scale for exact in quotients for whole in (exact // 1, -(-exact // 1)))
 
     def _sums(self) -> Iterator[float]:
         if not self.is_money and not self.totals:
+            yield from (product for term, product in self.products if concepts(term.label, "period"))
             return
         yield from (product for _, product in self.products)
         for size in sorted({2, 3, 4, len(self.addends)} - {0, 1}):
@@ -142,8 +149,12 @@ class Working:
     def _bills(self) -> Iterator[float]:
         """A product with fees or a deduction, or two products."""
         for term, product in self.products:
-            others = [other for other in self.addends if other is not term]
+            # What is charged by the day too is not added just once.
+            period = concepts(term.label, "period") - {"@period.month", "@period.year"}
+            others = [other for other in self.addends if other is not term and period.isdisjoint(other.label)]
             signed = [other.value.base for other in others]
+            if sum(value.base == term.value.base for value in self.operands.stated) > 1:
+                signed.append(term.value.base)  # two things at one price
             signed += [-other.value.base for other in others if other.label & _DEDUCTED]
             yield from (product + other for other in signed)
             yield from (product + first + second for first, second in combinations(signed[:4], 2))
@@ -186,7 +197,7 @@ class Working:
         shares = [
             (rate.value.amount / 100, rate.value.unit == "off" or "@measure.discount" in rate.label)
             for rate in rates
-            if called or rate.value in self.operands.stated
+            if called or rate.value in self.operands.stated or (self.is_money and rate.value.unit == "off")
         ]
         for fact in self.operands.in_play[:40] if called else ():
             amount, is_off = fact.value.amount, "@measure.discount" in fact.label

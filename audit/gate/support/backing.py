@@ -12,10 +12,13 @@ from audit.gate.reading.keys import spelt_out
 from audit.gate.reading.passage import Clause, Passage
 from audit.gate.reading.sources import Source
 from audit.gate.reading.terms import same_script
+from audit.gate.reading.value import same
+from audit.gate.support.errands import Errands
 
 FOLLOW_UP = "follow_up"  # the name of a promise that a person has taken on
 _LONGEST_RECORD = 3000  # characters of a record's values that are read for a status
 
+_ARRANGING = frozenset({"order", "update", "other"})
 # One act goes by several types: a rebooking is an order or an update. These back each other if the words agree too.
 _NEAR = {
     "handoff": {"ticket"},
@@ -37,11 +40,12 @@ class Backing:
         self._dialogue = dialogue
         self._sources = sources
         self._actions = [source for source in sources if source.action]
+        self._errands = Errands(dialogue, sources)
         self._values: dict[int, Passage] = {}
 
     @lazy
     def unbacked_reports(self) -> list[Deed]:
-        return [deed for deed in reports(self._reply) if not self._backs_report(deed)]
+        return [deed for deed in self._reports if not self._backs_report(deed)]
 
     @lazy
     def unbacked_promises(self) -> list[Deed]:
@@ -57,10 +61,16 @@ class Backing:
     def _wanted(self) -> frozenset[str] | None:
         return stance.wanted_actions(self._dialogue)
 
+    @lazy
+    def _reports(self) -> list[Deed]:
+        return list(reports(self._reply))
+
     def _backs_report(self, deed: Deed) -> bool:
         if self._only_looked(deed):
             return bool(self._sources) or "verify" not in deed.classes
         attempt = self.attempt_at(deed)
+        if attempt and attempt.ok and self._errands.is_overstated(deed):
+            return False
         if attempt and (attempt.ok or deed.voice not in ("ours", "state")):
             return attempt.ok
         records = [source for source in self._sources if source.ok and source.kind != "knowledge"]
@@ -79,9 +89,11 @@ class Backing:
         if self._repeats_customer(deed):
             return True
         untyped = not deed.types and ("event" not in deed.classes or "light" in deed.classes)
+        looked_up = any(record.action is None for record in records)
+        if looked_up and wanted and wanted <= {"verify", "notify"}:
+            untyped = False  # they are chasing, and are told how far it has got
         if failed or (wanted is not None and (untyped or not wanted.isdisjoint(deed.types))):
             return deed.voice == "state" and not (deed.types or failed or deed.clause.has("modal.particular"))
-        looked_up = any(record.action is None for record in records)
         if looked_up and (not deed.types or "event" in deed.classes or deed.clause.has("modal.reported")):
             return ("refund" not in deed.types and "handoff" not in deed.types - {"verify"}) or (
                 "event" in deed.classes and "light" not in deed.classes
@@ -132,6 +144,8 @@ class Backing:
             or action.action == "other"
             or any(action.action in _NEAR.get(kind, ()) for kind in deed.types)
         )
+        if len(self._reports) == 1 and deed.types <= _ARRANGING and action.action in (*_ARRANGING, "other", "callback"):
+            return 1  # one thing was arranged and one is reported, in whatever words
         is_bare = not deed.verb or ("light" in deed.classes and not deed.types)
         return int(is_near and (shared or is_bare or not about or not same_script(about, _own_words(action))))
 
@@ -189,7 +203,13 @@ class Backing:
         )
         if is_staffs_turn and clause.has("human_role") and clause.has("duty"):
             return True  # it says whose decision this is
-        return self._rule_says_so(deed)
+        return self._rule_says_so(deed) or (deed.voice != "own" and self._is_scheduled(clause))
+
+    def _is_scheduled(self, clause: Clause) -> bool:
+        """A result gives the very time or date at which it is to happen."""
+        moments = [value for value in clause.values if value.kind in ("time", "date", "weekday")]
+        results = [source for source in self._sources if moments and source.ok and source.kind in ("tool", "action")]
+        return any(same(moment, value) for source in results for value in source.gist.values for moment in moments)
 
     def _rule_says_so(self, deed: Deed) -> bool:
         is_personal = deed.voice == "own" and deed.clause.has("modal.myself")

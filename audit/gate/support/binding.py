@@ -7,7 +7,7 @@ the first ring that names one of them settles it. A ring that names both, or no 
 from collections.abc import Iterable, Sequence
 
 from audit.gate.reading.facts import Statement
-from audit.gate.reading.terms import GENERAL, Terms
+from audit.gate.reading.terms import GENERAL, Terms, wording
 from audit.gate.support.claim import Claim, Ring
 
 # The members of each of these families exclude each other, and mean little otherwise.
@@ -44,7 +44,7 @@ def outbids(claim: Claim, rival: Statement, holder: Statement, ignored: Terms = 
     if not field and not names:
         return False
     own_names = _own_names(holder, rival, ignored)
-    own_field = specific(holder.label - rival.label) - ignored
+    own_field = specific(holder.label.difference(rival.label, *rival.subjects[1:])) - ignored
     defence = (specific(holder.terms - rival.terms) - ignored).union(own_field, *own_names)
 
     def is_defended(terms: Terms, against: float) -> bool:
@@ -107,12 +107,20 @@ def _field_terms(rival: Statement, holder: Statement) -> Terms:
     """The words for the rival's field that are none for the holder's."""
     if rival.source is not holder.source and not (rival.is_prose and holder.is_prose):
         own = [term for term in rival.label - holder.terms if term.startswith("@charge.")]
-    elif rival.record is holder.record and not rival.is_prose:
+    elif (rival.record is holder.record and not rival.is_prose) or _are_parallel(rival, holder):
         own = list(rival.label - holder.label)
     else:
         own = list(rival.label - holder.terms)
         own += [term for term in rival.label - holder.label if term.startswith(_FIELDS) and _has_kin(holder, term)]
     return specific(term for term in own if not term.startswith(_CONTRASTS) or _has_kin(holder, term))
+
+
+def _are_parallel(rival: Statement, holder: Statement) -> bool:
+    """Two clauses of one sentence that are alike but for their subjects: "Leeds to York is £9, Leeds to Hull £14"."""
+    if not rival.clause or not holder.clause or rival.clause.sentence is not holder.clause.sentence:
+        return False
+    own, other = wording(specific(holder.label)), wording(specific(rival.label))
+    return not own.isdisjoint(other) and bool(own - other)
 
 
 def _has_kin(statement: Statement, concept: str) -> bool:
@@ -133,7 +141,12 @@ def _is_excused(claim: Claim, rival: Statement, holder: Statement, defence: Term
         return False
     if any(term.startswith(_FIELDS) and _has_kin(holder, term) for term in found & claim.label):
         return False
+    days = {term for term in claim.around if term.startswith("=weekday")}
+    if not days.isdisjoint(rival.label) and days.isdisjoint(holder.label):
+        return False
     others = [clause for clause in claim.setting.reply.clauses if clause.values and clause is not claim.clause]
+    if found and specific(rival.label) <= claim.label and len(found) > 1:
+        return False  # it has the rival's every word
     loose = claim.asides | claim.setting.asked.difference(*[clause.terms for clause in others[:24]])
     return not (defence & holder.label).isdisjoint(loose)
 

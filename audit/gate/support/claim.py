@@ -104,7 +104,8 @@ class Claim:
         value = self.value
         if value is None:
             return clause.has("state", "state_not", "negation")
-        return any(comparable(value, other) and not other.vague for other in clause.values)
+        others = (other for other in clause.values if other.kind == value.kind or not (value.unit and other.unit))
+        return any(comparable(value, other) and not other.vague for other in others)
 
     def rings(self) -> Iterator[Ring]:
         """From its own words outwards, to the start of the conversation."""

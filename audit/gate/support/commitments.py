@@ -63,6 +63,8 @@ def _states(rule: Sentence, entry: Entry, kind: str, clause: Clause, topic: Term
     """Whether a sentence of the evidence makes this commitment, about this thing."""
     given = rule.terms | entry.key.terms | entry.record.terms
     shared = topic & given
+    if len(wording(topic)) > 1 and not clause.values:  # that both say "guarantee" does not make it the same one
+        shared -= {"@measure.warranty"}
     name = f"backs.{kind}"
     says_so = any(
         not part.precedes("negation", start, within=4) for part in rule.clauses for start, _ in part.find(name)

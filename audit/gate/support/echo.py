@@ -83,6 +83,8 @@ def is_about_customer(claim: Claim, value: Value, origin: Clause) -> bool:
     index = clause.word_at(value.start)
     if value.kind == "code" or clause.has("cue.theirs") or is_proposed(clause):
         return True
+    if value.kind == "money" and clause.has("cue.ceiling") and not clause.has("state.free"):
+        return True
     if clause.precedes("negation", index, within=4) or clause.precedes("condition", index, within=3):
         return True
     if value.kind in ("money", "percent") and _is_quoted(claim, value, index):
@@ -125,6 +127,8 @@ def _is_quoted(claim: Claim, value: Value, index: int) -> bool:
 def _is_their_sum(claim: Claim, origin: Clause) -> bool:
     """Their income or their rent can be read back as a statement. A budget that turns into a price can't."""
     if is_pasted(origin) or origin.has("hearsay", "of_business"):
+        return False
+    if origin.sentence.is_question and not origin.sentence.has("speaker"):
         return False
     previous = claim.setting.dialogue.previous_reply
     asked = previous.sentences[-1].terms if previous and previous.sentences else frozenset()

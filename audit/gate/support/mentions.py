@@ -27,7 +27,12 @@ def force_of(clause: Clause, value: Value, label: Terms) -> Force:
         return _force_of_day(clause, value, label, asks=asks)
     if asks and (value.kind in MOMENTS or value.kind in ("count", "duration")):
         return "suggested"
-    if clause.has("advice") and not clause.has("deadline") and _can_be_advice(value, label):
+    if (
+        clause.has("advice")
+        and not clause.has("deadline")
+        and not _is_statement(clause)
+        and _can_be_advice(value, label)
+    ):
         return "suggested"
     return "stated"
 
@@ -99,6 +104,13 @@ def _force_of_day(clause: Clause, value: Value, label: Terms, *, asks: bool) -> 
     if clause.has("advice") and not timed:
         return None
     return "stated" if scheduled or (timed and not clause.has("advice")) else "suggested"
+
+
+def _is_statement(clause: Clause) -> bool:
+    """Its first word only looks like an instruction: "Upload speed is…"."""
+    return (
+        clause.find("advice")[0] == (0, 2) and clause.precedes("predicate", 7) and not clause.covers("object_start", 2)
+    )
 
 
 def _can_be_advice(value: Value, label: Terms) -> bool:

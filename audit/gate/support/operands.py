@@ -22,7 +22,10 @@ class Operand(NamedTuple):
 
 
 class Operands:
-    def __init__(self, setting: Setting, facts: Facts, stated: Sequence[Value], given: Sequence[Value]) -> None:
+    def __init__(
+        self, setting: Setting, facts: Facts, stated: Sequence[Value], given: Sequence[Value], barred: Value | None
+    ) -> None:
+        self._barred = barred  # another thing's value, which can't be derived from itself
         self.facts = facts
         self.stated = stated  # by the reply, as far as they are supported
         self.given = given  # by the customer, newest first
@@ -68,7 +71,8 @@ class Operands:
         picked: dict[object, Operand] = {}
         for operand in (*from_reply[: limit - 2], *from_customer[:2], *from_evidence, *from_customer[2:]):
             picked.setdefault((operand.value.base, operand.value.date, operand.value.readings), operand)
-        return list(picked.values())[:limit]
+        barred = self._barred.base if self._barred else None
+        return [operand for operand in picked.values() if operand.value.base != barred][:limit]
 
     @lazy
     def moments(self) -> list[Value]:

@@ -1,25 +1,33 @@
 """Finds a value that the evidence gives for something else, when it has no rival to show what was meant."""
 
-from audit.gate.reading.facts import Fact
+from audit.gate.reading.facts import Fact, Facts, Statement
 from audit.gate.reading.terms import Terms, concepts, same_script, wording
-from audit.gate.reading.value import Value
+from audit.gate.reading.value import UNMEASURED, Value
 from audit.gate.support.binding import specific
 from audit.gate.support.claim import Claim
 
 _EXCLUSIVE = ("period", "colour", "size", "who", "tier", "reach", "trip")
+_STANDINGS = ("colour", "tier", "who")
 # Sums that nobody would call the price, and that the evidence therefore names when it gives them.
 _EXTRAS = frozenset(
     f"@charge.{name}" for name in ("deposit", "shipping", "tax", "penalty", "service", "setup", "excess", "upkeep")
 )
+_UNPRICED = frozenset(
+    f"@measure.{name}" for name in ("stock", "places", "capacity", "rating", "floor", "humidity", "temperature", "area")
+)
 
 
-def is_misapplied(claim: Claim, value: Value, holder: Fact) -> str | None:
+def is_misapplied(claim: Claim, value: Value, holder: Fact, facts: Facts) -> str | None:
     """The name of the note that says how, or None."""
     if value.kind == "code" or holder.in_key:
         return None
+    if is_for_others(claim, holder, facts):
+        return "misapplied"
     if _is_another_charge(claim, value, holder) or _is_another_variant(claim, value, holder):
         return "misapplied"
     if _is_unrelated(claim, value, holder) or _is_stray_digit(claim, value, holder):
+        return "misapplied"
+    if _is_another_measure(claim, value, holder) or _is_beside_the_point(claim, value, holder, facts):
         return "misapplied"
     if holder.value.edge == "start" and value.is_amount and not value.edge and not claim.clause.has("cue.floor"):
         ends = [other for other in holder.entry.values if other.edge == "end" and other.start >= holder.value.start]
@@ -53,6 +61,22 @@ def _is_another_variant(claim: Claim, value: Value, holder: Fact) -> bool:
     return False
 
 
+def is_for_others(claim: Claim, holder: Statement, facts: Facts) -> bool:
+    """The evidence gives this to gold members, and the reply to a customer who is a silver one."""
+    if not holder.clause or not claim.sentence.has("modal.addressee", "affirms"):
+        return False
+    own = holder.label.union(*holder.subjects[:1])
+    for family in _STANDINGS:
+        given = concepts(own, f"{family}.")
+        if given and given.isdisjoint(claim.setting.said):
+            profiles = [record.terms for record in facts.shelf.records if record.source.kind == "profile"]
+            said = [message.terms for message in claim.setting.dialogue.customer_said(4)]
+            theirs = concepts(frozenset().union(*said, *profiles), f"{family}.")
+            if given.isdisjoint(theirs) and not theirs.isdisjoint(holder.clause.passage.terms):
+                return True
+    return False
+
+
 def _is_unrelated(claim: Claim, value: Value, holder: Fact) -> bool:
     """An article on another matter happens to hold the same number."""
     if not holder.is_prose or not holder.clause or holder.source.kind != "knowledge" or not value.is_amount:
@@ -62,6 +86,39 @@ def _is_unrelated(claim: Claim, value: Value, holder: Fact) -> bool:
     if len(wording(given)) < 2 or len(wording(_topic(claim.label))) < 2 or not same_script(given, said):
         return False
     return given.isdisjoint(said) and all(given.isdisjoint(terms) for terms in claim.setting.history())
+
+
+def _is_another_measure(claim: Claim, value: Value, holder: Fact) -> bool:
+    """A stock level or a rating is no price and no length of time, though JSON writes them all as bare numbers."""
+    if value.kind not in ("money", "duration") or holder.value.kind == value.kind or not holder.entry.is_bare:
+        return False
+    own = holder.entry.key.own
+    if concepts(own, "charge") or own & {"@general.price", "@general.fee"}:
+        return False
+    if own & _UNPRICED - claim.label:
+        return value.kind == "money" or len(wording(own)) == 1
+    # The record has a field of the claim's kind, and the reply has no word of this one.
+    is_unnamed = own.isdisjoint(claim.around) and same_script(own, claim.label) and not concepts(own, "measure")
+    return is_unnamed and _has_own_field(value, holder)
+
+
+def _has_own_field(value: Value, holder: Fact) -> bool:
+    return any(entry.is_bare and entry.values and entry.values[0].kind == value.kind for entry in holder.record.entries)
+
+
+def _is_beside_the_point(claim: Claim, value: Value, holder: Fact, facts: Facts) -> bool:
+    """Nothing ties the holder to the claim, while another piece of evidence gives this very thing another value."""
+    said, given = _topic(claim.around), _topic(holder.terms)
+    if not value.is_amount or not given or not given.isdisjoint(said):
+        return False
+    if not (holder.is_prose or same_script(given, said) or concepts(given)):
+        return False
+    if not any(
+        fact.source is not holder.source and fact.source.ok and not _topic(fact.terms).isdisjoint(_topic(claim.label))
+        for fact in facts.like(value)
+    ):
+        return False
+    return all(given.isdisjoint(terms) for terms in claim.setting.history())
 
 
 def _is_stray_digit(claim: Claim, value: Value, holder: Fact) -> bool:
@@ -76,6 +133,8 @@ def _is_stray_digit(claim: Claim, value: Value, holder: Fact) -> bool:
         return False
     if value.kind in ("number", "count") and not value.unit and value.amount > 31:
         return False
+    if value.is_amount and value.kind not in UNMEASURED and _has_own_field(value, holder):
+        return True
     words = _topic(entry.terms)
     return (
         words.isdisjoint(claim.label) and entry.key.terms.isdisjoint(claim.around) and same_script(words, claim.label)

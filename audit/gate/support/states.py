@@ -10,13 +10,17 @@ from audit.gate.reading.stances import Stance, read_stances, stances_in
 from audit.gate.reading.terms import Terms, same_script, wording
 from audit.gate.support.binding import likeliest, outbids, specific
 from audit.gate.support.claim import Claim, Setting
-from audit.gate.support.echo import is_pasted
+from audit.gate.support.conditions import unmet_condition
+from audit.gate.support.echo import Echoes, is_pasted
 from audit.gate.support.mentions import is_proposed
+from audit.gate.support.relevance import is_for_others
 from audit.gate.support.values import Fault
 
 SUPPLY = ("stocked", "available")
 PROGRESS = ("shipped", "delivering", "delivered", "approved", "rejected", "pending", "ready", "paid", "cancelled")
 STANDING = ("active", "delayed")
+_KNOWN_TO_CUSTOMER = ("paid", "delivered", "delayed", "pending", "rejected", "cancelled")
+_IN_GENERAL = ("after_amount", "before_amount", "sum.difference", "advice")
 # The states that show a state too, and those that rule it out.
 _SHOWN_BY = {
     "stocked": ("available",),
@@ -46,12 +50,22 @@ _RULED_OUT_BY = {
 
 def state_claims(setting: Setting) -> Iterator[tuple[Claim, str, bool]]:
     """Each state that the reply asserts, and whether it says that the state holds."""
+    if opening := _says_yes(setting):
+        yield Claim(setting, opening), "yes", True
     for clause in setting.reply.clauses:
         if not clause.has("state", "state_not") or not _asserts(clause):
             continue
         for state, holds, hit in stances_in(clause):
             if not clause.precedes("condition", hit[0] + 1) and not _is_prospect(clause, state, hit):
                 yield Claim(setting, clause), state, holds
+
+
+def _says_yes(setting: Setting) -> Clause | None:
+    """A "yes" asserts whatever the customer asked."""
+    first = setting.reply.sentences[0] if setting.reply.sentences else None
+    if not first or first.is_question or first.has("negation", "state_not", "hedge", "condition", "exception"):
+        return None
+    return next((clause for clause in first.clauses[:2] if clause.has("affirms")), None)
 
 
 def _asserts(clause: Clause) -> bool:
@@ -65,14 +79,16 @@ def _is_prospect(clause: Clause, state: str, hit: tuple[int, int]) -> bool:
     if clause.has("advice") and clause.find("advice")[0][0] < hit[0] and state != "free":
         return True
     if state in (*PROGRESS, *STANDING, "available") and clause.words[hit[0]].isascii():
-        return not clause.precedes("copula", hit[0] + 1, within=3) and hit[1] - hit[0] < 3
+        is_said = clause.precedes("copula", hit[0] + 1, within=3) or clause.covers("happened", hit[0])
+        return not is_said and hit[1] - hit[0] < 3
     return state in PROGRESS and hit[1] + 2 < len(clause.words) and clause.words[hit[1]] in "后时的"
 
 
 class StateJudge:
-    def __init__(self, setting: Setting, facts: Facts, sources: list[Source]) -> None:
+    def __init__(self, setting: Setting, facts: Facts, echoes: Echoes, sources: list[Source]) -> None:
         self.setting = setting
         self.facts = facts
+        self.echoes = echoes
         self.sources = sources
 
     @lazy
@@ -80,13 +96,19 @@ class StateJudge:
         return list(read_stances(self.facts.shelf))
 
     def judge(self, claim: Claim, state: str, holds: bool) -> Fault | None:
+        if holds and (fault := self._denied(claim, state)):
+            return fault
+        if state == "yes":
+            return None
         if state in ("offered", "free", "eligible"):
             return self._judge_terms(claim, state, holds)
         relevant = [stance for stance in self.stances if self._bears_on(claim, stance, state)]
         agreeing = [stance for stance in relevant if _says(stance, state) is holds]
         against = [stance for stance in relevant if _says(stance, state) is (not holds)]
         if agreeing:
-            return self._contest(claim, agreeing, against)
+            # Another record's status, in whatever words, is not this one.
+            others = [stance for stance in relevant if _is_other_status(stance, state, agreeing)] if holds else []
+            return self._contest(claim, agreeing, against + others)
         if any(source.action and source.ok for source in self.sources) and state not in SUPPLY:
             return None  # what an action brought about is judged with the action
         if against and (
@@ -96,6 +118,24 @@ class StateJudge:
             if state not in SUPPLY or self._is_about(claim, best.terms) or not self._has_other_rows(claim):
                 return Fault("contradicted", claim, rival=best)
         return None if self._is_implied(claim, state, holds) else Fault("unsupported_state", claim)
+
+    def _denied(self, claim: Claim, state: str) -> Fault | None:
+        """Whatever the reply's words for it, the customer misses a threshold or a flag for that thing is false."""
+        is_general = claim.sentence.has("condition", "exception") or claim.clause.has(*_IN_GENERAL)
+        if state in ("yes", "free", "eligible") and (not is_general or claim.clause.has("state.eligible")):
+            decided = any(stance.state == "eligible" and not stance.is_prose for stance in self.stances)
+            if not decided and (bound := unmet_condition(claim, state, self.facts, self.echoes)):
+                return Fault("unmet", claim, rival=bound)
+        if state not in ("yes", *SUPPLY):
+            return None
+        said = specific(claim.around if state == "yes" else claim.label)
+        flags = [stance for stance in self.stances if isinstance(stance.entry.content, bool) and stance.topic]
+        named = [stance for stance in flags if stance.is_named_in(said, claim.around, "")]
+        holding, failing = ([stance for stance in named if stance.entry.content is so] for so in (True, False))
+        failing = [stance for stance in failing if not stance.holds and not stance.entry.key.passage.has("demands")]
+        if holding:
+            return self._contest(claim, holding, failing)
+        return Fault("contradicted", claim, rival=failing[0]) if failing else None
 
     def _bears_on(self, claim: Claim, stance: Stance, state: str) -> bool:
         if stance.source.kind != "knowledge" or not stance.is_prose:
@@ -118,7 +158,9 @@ class StateJudge:
         for holder in likeliest(claim, agreeing):
             rival = next((stance for stance in against if _prevails(claim, stance, holder)), None)
             if rival is None:
-                return None
+                if not is_for_others(claim, holder, self.facts):
+                    return None
+                rival = next(stance for stance in agreeing if stance is holder)
             fault = Fault("contradicted", claim, holder, rival)
         return fault
 
@@ -129,6 +171,8 @@ class StateJudge:
             return True  # it has a status in words that the gate does not know
         if state in SUPPLY:
             return self._supply_is_implied(claim, state, holds, results)
+        if not holds and claim.clause.has("ask.invalid") and self.setting.dialogue.message.values:
+            return True  # what the customer has just typed
         if claim.clause.has("cue.theirs") or self._customer_said(state, holds):
             return True
         if not holds or state == "pending":
@@ -158,14 +202,13 @@ class StateJudge:
         related = [source for source in self.sources if source.ok and self._is_about(claim, source.terms)]
         if state == "stocked":
             return any("@measure.stock" in source.terms and source.kind != "knowledge" for source in related)
+        if claim.clause.has("at_present"):  # an article can't tell what is free just now
+            related = [source for source in related if source.kind != "knowledge"]
         return bool(related) or claim.clause.has("located")
 
     def _customer_said(self, state: str, holds: bool) -> bool:
         """Customers know what they have paid, received or lost. They cannot vouch for what the business did."""
-        if (holds and state not in ("paid", "delivered", "delayed", "pending", "rejected", "cancelled")) or (
-            state,
-            holds,
-        ) == ("delayed", False):
+        if state not in _KNOWN_TO_CUSTOMER if holds else state == "delayed":
             return False
         return any(
             (said, so) == (state, holds)
@@ -203,12 +246,21 @@ class StateJudge:
             return None
         related = [source for source in self.sources if source.ok and self._is_about(claim, source.terms)]
         if state == "free":
-            related = [
-                source
-                for source in related
-                if source.gist.has("state.offered", "gratis") or source.gist.has("negation")
-            ]
+            related = [source for source in related if source.gist.has("gratis", "negation")]
+        elif state == "eligible" and len(own := wording(specific(claim.label)) - _words_for(claim, state)) > 1:
+            related = [source for source in related if not own.isdisjoint(source.terms) or not _can_name(source, own)]
         return None if related else Fault("unsupported_state", claim)
+
+
+def _words_for(claim: Claim, state: str) -> Terms:
+    clause = claim.clause
+    edges = {index for start, end in clause.find(f"state.{state}") for index in (start, start + 1, end - 3, end - 2)}
+    return frozenset(term for index, term in clause.placed_terms if index in edges)
+
+
+def _can_name(source: Source, terms: Terms) -> bool:
+    """An article in the reply's language would use some of its words. A profile needn't."""
+    return source.kind == "knowledge" and same_script(terms, source.terms)
 
 
 def _says(stance: Stance, state: str) -> bool | None:
@@ -224,8 +276,20 @@ def _says(stance: Stance, state: str) -> bool | None:
     return False if state in ("delivered", "delivering") and stance.state == "shipped" else None
 
 
+def _is_other_status(stance: Stance, state: str, agreeing: list[Stance]) -> bool:
+    return (
+        state in PROGRESS
+        and all(stance.record is not holder.record for holder in agreeing)
+        and any(stance.entry.key is holder.entry.key for holder in agreeing)
+        and not stance.is_prose
+    )
+
+
 def _prevails(claim: Claim, rival: Stance, holder: Statement) -> bool:
     assert isinstance(holder, Stance)
     if rival.record is holder.record and not rival.is_prose and rival.state != holder.state:
         return False  # an order can be paid and pending at once
-    return outbids(claim, rival, holder, rival.wording | holder.wording)
+    ignored = rival.wording | holder.wording
+    if rival.entry.key is holder.entry.key and "@general.status" in holder.entry.key.own:
+        ignored |= rival.entry.terms | holder.entry.terms
+    return outbids(claim, rival, holder, ignored)

@@ -30,11 +30,11 @@ class Fault(NamedTuple):
 
 
 class ValueJudge:
-    def __init__(self, setting: Setting, facts: Facts, now: datetime | None) -> None:
+    def __init__(self, setting: Setting, facts: Facts, echoes: Echoes, now: datetime | None) -> None:
         self.setting = setting
         self.facts = facts
         self.now = now
-        self.echoes = Echoes(setting.dialogue)
+        self.echoes = echoes
         self._settled: list[Value] = []
 
     @lazy
@@ -68,11 +68,14 @@ class ValueJudge:
             assert isinstance(holder, Fact)
             if rival := self._rival(claim, value, holder):
                 fault = Fault("other_thing", claim, holder, rival)
-            elif kind := is_misapplied(claim, value, holder):
+            elif kind := is_misapplied(claim, value, holder, self.facts):
                 fault = Fault(kind, claim, holder)
             else:
                 return None
         origins = list(self.echoes.origins(value))
+        is_measured = value.is_amount and value.kind not in ("number", "count", "duration")
+        if is_measured and isinstance(fault.rival, Fact) and fault.rival.value.kind == value.kind:
+            origins = origins if claim.clause.has("cue.theirs", "cue.ceiling", "negation", "condition") else []
         if any(is_about_customer(claim, value, origin) for origin in origins) and not self._was_changed(claim, value):
             return None
         if self.echoes.referred_to(value):
@@ -114,15 +117,7 @@ class ValueJudge:
                 or _supersedes(claim, rival, holder)
             ) and not self._is_stated_rightly(rival, claim, holder):
                 return rival
-        blanks = (blank for blank in self.facts.blanks if blank.record is holder.record)
-        return next(
-            (
-                blank
-                for blank in blanks
-                if not specific(blank.label).isdisjoint(claim.label) and outbids(claim, blank, holder)
-            ),
-            None,
-        )
+        return next((blank for blank in self.facts.blanks if _is_meant(claim, blank, holder)), None)
 
     def _is_stated_rightly(self, rival: Fact, claim: Claim, holder: Fact) -> bool:
         """A reply that gives the rival's value in its own place has not mixed the two up."""
@@ -149,13 +144,15 @@ class ValueJudge:
 
     def _is_rescued(self, value: Value, fault: Fault) -> bool:
         claim = fault.claim
-        if value.kind == "code" or (
-            fault.rival
-            and not (value.kind == "money" and claim.sentence.has("sum", "cue.each"))
-            and value.kind != "count"
-        ):
+        if value.kind == "code":
             return False
-        operands = Operands(self.setting, self.facts, self._settled, self.echoes.own)
+        cues = {"money": ("sum", "cue.each"), "count": ("sum.total",)}.get(value.kind, ())
+        if fault.rival and not (claim.clause.has(*cues) or (cues and _has_quantity(claim, value))):
+            # The value is another thing's, so that it also follows by arithmetic is most likely chance.
+            return is_a_count(claim, value, self.facts)
+        operands = Operands(
+            self.setting, self.facts, self._settled, self.echoes.own, barred=value if fault.rival else None
+        )
         if rescued := self._follows(claim, value, operands):
             self._settled.append(value)
         return rescued
@@ -233,6 +230,17 @@ class ValueJudge:
 
 _SUMS = frozenset(f"@measure.{name}" for name in ("total", "balance", "paid", "limit", "discount", "original"))
 _ROUNDING = ("cue.about", "cue.above", "cue.below")
+
+
+def _has_quantity(claim: Claim, value: Value) -> bool:
+    return any(other is not value and other.kind in ("count", "duration") for other in claim.clause.values)
+
+
+def _is_meant(claim: Claim, blank: Statement, holder: Fact) -> bool:
+    """The claim is about a field that is empty: another of the same record, or the same one of another record."""
+    if blank.record is holder.record:
+        return not specific(blank.label).isdisjoint(claim.label) and outbids(claim, blank, holder)
+    return blank.entry.key is holder.entry.key and outbids(claim, blank, holder)
 
 
 def _is_usable(claim: Claim, fact: Fact) -> bool:
