@@ -5,19 +5,28 @@ Each message is from a new customer, and they keep coming for longer than a turn
 drafting and delivery under way.
 """
 
-import os
+import argparse
 import statistics
 import time
 from collections import defaultdict
-from pathlib import Path
+from collections.abc import Callable
 
 from benchmarks.scratch import scratch_installation
 
-MODEL_SECONDS, ROUNDS, PAUSE_SECONDS = 10, 50, 0.25
-TARGET_MS = 200
+MODEL_SECONDS, ROUNDS, TARGET_MS = 10, 30, 200
 
 
-def main() -> None:
+def slowly(answer: object) -> Callable[[object], object]:
+    """The scripted server's own `Delay` polls, which would take time from the thread that is measuring."""
+
+    def answer_late(_request: object) -> object:
+        time.sleep(MODEL_SECONDS)
+        return answer
+
+    return answer_late
+
+
+def main(rate: float) -> None:
     from django.conf import settings
 
     from replyqa.delivery.models import Delivery
@@ -25,15 +34,16 @@ def main() -> None:
     from tests.support.chatwoot_server import ChatwootServer
     from tests.support.connecting import make_channel
     from tests.support.factories import QUESTION, drafted, make_agent
-    from tests.support.model_server import Delay, ModelServer, verdict
+    from tests.support.model_server import ModelServer, verdict
     from tests.support.serving import Installation, eventually
     from tests.support.wecom_server import WeComServer
 
     with ModelServer() as model, WeComServer() as wecom, ChatwootServer() as chatwoot:
-        model.answer("SafetyVerdict", Delay(MODEL_SECONDS, verdict()))
-        model.answer("ReplyDraft", Delay(MODEL_SECONDS, drafted()))
+        model.answer("SafetyVerdict", slowly(verdict()))
+        model.answer("ReplyDraft", slowly(drafted()))
         agent = make_agent(mode="autopilot", profile="facts", knowledge=[KNOWLEDGE])
         environment = {
+            "DATABASE_URL": f"sqlite:///{settings.DATABASES['default']['NAME']}",
             "REPLYQA_SECRET_KEY": settings.SECRET_KEY,
             "REPLYQA_LLM_BASE_URL": model.base_url,
             "REPLYQA_LLM_MODEL": "scripted",
@@ -41,7 +51,7 @@ def main() -> None:
             "REPLYQA_ALLOWED_PRIVATE_HOSTS": "127.0.0.1",
         }
         times: dict[str, list[float]] = defaultdict(list)
-        with Installation(Path(os.environ["REPLYQA_HOME"]), environment).started() as replyqa:
+        with Installation(settings.REPLYQA_HOME / "server", environment).started() as replyqa:
             make_channel(agent, "wecom_kf", wecom, served=replyqa.url)
             make_channel(agent, "chatwoot", chatwoot, served=replyqa.url)
             for number in range(1, ROUNDS + 1):
@@ -52,7 +62,7 @@ def main() -> None:
                     started = time.perf_counter()
                     service.customer_writes(QUESTION, **who).raise_for_status()
                     times[name].append((time.perf_counter() - started) * 1000)
-                    time.sleep(PAUSE_SECONDS)
+                    time.sleep(max(started + 1 / rate - time.perf_counter(), 0))
             delivered = Delivery.objects.filter(status=Delivery.Status.DELIVERED)
             eventually(lambda: delivered.count() == 2 * ROUNDS, timeout=600, pause=1)
         replies = {
@@ -70,5 +80,8 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rate", type=float, default=1, help="messages a second (default: 1)")
+    arguments = parser.parse_args()
     with scratch_installation():
-        main()
+        main(arguments.rate)
