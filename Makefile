@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CATALOGUE := replyqa/locale/zh_Hans/LC_MESSAGES/django
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 
-.PHONY: install run test test-postgres lint smoke-model snapshot-api
+.PHONY: install run test test-postgres lint messages smoke-model snapshot-api
 
 install: | $(UV)
 	$(UV) sync --locked --all-extras --quiet
@@ -36,3 +37,8 @@ smoke-model: install
 snapshot-api: install
 	$(BIN)/pytest -q tests/compatibility/test_schema.py
 	$(BIN)/python manage.py spectacular --settings tests.settings --format openapi-json --file tests/compatibility/openapi.json
+
+# Adds new strings to the Chinese catalogue and compiles it. Commit both files: installing then needs no gettext.
+messages: install
+	$(BIN)/python manage.py makemessages --settings tests.settings -l zh_Hans --no-location --no-wrap --no-obsolete
+	msgfmt --check --statistics -o $(CATALOGUE).mo $(CATALOGUE).po

@@ -5,6 +5,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from replyqa.agents.models import Agent
 from replyqa.agents.validators import validate_http_url
@@ -102,7 +103,7 @@ class ToolCall(models.Model):
         RUNNING = "running", _("Running")
         OK = "ok", _("Succeeded")
         EMPTY = "empty", _("Found nothing")
-        ERROR = "error", _("Failed")
+        ERROR = "error", pgettext_lazy("a call", "Failed")
         UNKNOWN = "unknown", _("Result unknown")
         REFUSED = "refused", _("Refused")
         WITHDRAWN = "withdrawn", _("Withdrawn")

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from replyqa.agents.models import Agent, User
 from replyqa.conversations.models.conversation import Conversation, Message
@@ -13,7 +14,7 @@ from replyqa.conversations.models.conversation import Conversation, Message
 class Priority(models.IntegerChoices):
     CRISIS = 0, _("Crisis")
     HIGH = 1, _("High")
-    NORMAL = 2, _("Normal")
+    NORMAL = 2, pgettext_lazy("priority", "Normal")
     ROUTINE = 3, _("Routine")
 
     def deadline(self) -> datetime:

@@ -5,6 +5,7 @@ import uuid
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from audit.models import QualityAudit
 from replyqa.agents.models import Agent
@@ -122,7 +123,7 @@ class Attempt(models.Model):
     class Outcome(models.TextChoices):
         RUNNING = "running", _("Under way")
         ACCEPTED = "accepted", _("Accepted")
-        FAILED = "failed", _("Failed")
+        FAILED = "failed", pgettext_lazy("a call", "Failed")
         UNKNOWN = "unknown", _("Result unknown")
 
     delivery = models.ForeignKey(Delivery, models.CASCADE, null=True, related_name="attempts")

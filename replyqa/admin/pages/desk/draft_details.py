@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from audit.models import QualityAudit
 from replyqa.admin.pages.desk.markup import changes_between, findings_of, stretches_of
@@ -15,7 +16,11 @@ from safety.verdict import SafetyLevel
 
 VERSIONS_SHOWN = 8
 EVIDENCE_KINDS = {"tool": _("Look-up"), "action": _("Action"), "knowledge": _("Knowledge"), "profile": _("Profile")}
-EVIDENCE_FAULTS = {"empty": _("Found nothing"), "error": _("Failed"), "unknown": _("Outcome unknown")}
+EVIDENCE_FAULTS = {
+    "empty": _("Found nothing"),
+    "error": pgettext_lazy("a call", "Failed"),
+    "unknown": _("Outcome unknown"),
+}
 
 
 def judged_now(draft: Draft, text: str) -> dict[str, Any]:
