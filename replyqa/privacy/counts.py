@@ -9,6 +9,7 @@ from django.db.models import Count, DateField, F, QuerySet
 from django.db.models.functions import TruncMonth
 
 from replyqa.agents.models import Agent
+from replyqa.analytics.services import tallies_keep
 from replyqa.conversations.models import Conversation, Message
 from replyqa.delivery.models import Delivery
 from replyqa.pipeline.models import Turn
@@ -20,6 +21,7 @@ TURNS, CRISIS_REFERRALS, UNJUDGED = "turns", "crisis_referrals", "unjudged"
 
 def counts_keep(*, agent_id: int, messages: QuerySet[Message]) -> None:
     """Call in the transaction that deletes these messages."""
+    tallies_keep(messages=messages)
     turns, deliveries = Turn.objects.filter(message__in=messages), Delivery.objects.filter(in_reply_to__in=messages)
     counts: Counter[tuple[date, str]] = Counter()
     for month, name, count in _tally(turns, deliveries):

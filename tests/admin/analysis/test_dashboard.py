@@ -5,12 +5,11 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from audit.models import QualityAudit
 from replyqa.admin.pages.analysis.period import MOST_COLUMNS, Period
 from replyqa.agents.models import User
-from replyqa.analytics.services import tallies_keep
-from replyqa.conversations.models import Message
+from replyqa.conversations.models import Conversation
 from replyqa.pipeline.models import Turn
+from replyqa.privacy.erasure import conversation_erase, messages_erase
 from tests.support.analysis import CAUTION, a_days_traffic, cards, in_the_playground, listed, say
 from tests.support.desk import CRISIS
 from tests.support.factories import BAD, GOOD, drafted, make_agent, make_user, submit
@@ -129,11 +128,10 @@ def test_columns_cover_the_period_without_gaps_even_when_the_clocks_change(days)
 def test_the_figures_outlive_the_messages(analyst, shop):
     a_days_traffic(shop)
     in_the_playground(shop, analyst.user)
-    keys = list(Message.objects.values_list("pk", flat=True))
-    for some in (keys[:2], keys[2:]):
-        tallies_keep(message_ids=some)
-        Message.objects.filter(pk__in=some).delete()
-        QualityAudit.objects.filter(message_key__in=some).delete()
+    first, *others = Conversation.objects.order_by("pk")
+    messages_erase(conversation=first, messages=first.messages.all())
+    for conversation in (first, *others):
+        conversation_erase(conversation=conversation)
 
     assert not Turn.objects.exists()
     assert cards(analyst) == A_DAY | {"High-risk conversations": "0 Crisis messages 1"}
