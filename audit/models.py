@@ -31,7 +31,11 @@ class QualityAudit(models.Model):
     class Meta:
         verbose_name = _("quality audit")
         verbose_name_plural = _("quality audits")
-        indexes = [models.Index(fields=["agent_key", "created_at"])]
+        indexes = [
+            models.Index(fields=["agent_key", "created_at"]),
+            # All that the list of audits filters by, so that counting never reads the wide rows.
+            models.Index(fields=["created_at", "agent_key", "conversation_key", "purpose", "passed"]),
+        ]
 
     def __str__(self) -> str:
         return f"{self.get_purpose_display()} {self.pk}"
@@ -49,12 +53,13 @@ class FailedCheck(models.Model):
     # Copied from the audit, so that counting never reads its wide rows.
     purpose = models.CharField(max_length=20, choices=QualityAudit.Purpose)
     agent_key = models.BigIntegerField()
+    message_key = models.BigIntegerField(db_index=True)
     created_at = models.DateTimeField()
 
     class Meta:
         indexes = [
             models.Index(fields=["created_at", "agent_key", "check_id", "purpose", "audit"]),
-            models.Index(fields=["check_id", "audit"]),
+            models.Index(fields=["check_id", "audit", "message_key"]),
         ]
 
     def __str__(self) -> str:

@@ -28,7 +28,14 @@ def audit_record(
         scenario=verdict.scenario,
     )
     FailedCheck.objects.bulk_create(
-        FailedCheck(audit=audit, check_id=check.id, purpose=purpose, agent_key=agent_key, created_at=audit.created_at)
+        FailedCheck(
+            audit=audit,
+            check_id=check.id,
+            purpose=purpose,
+            agent_key=agent_key,
+            message_key=message_key,
+            created_at=audit.created_at,
+        )
         for check in verdict.quality_checks
         if not check.passed
     )

@@ -66,7 +66,13 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "quality audit",
                 "verbose_name_plural": "quality audits",
-                "indexes": [models.Index(fields=["agent_key", "created_at"], name="audit_quali_agent_k_f7cece_idx")],
+                "indexes": [
+                    models.Index(fields=["agent_key", "created_at"], name="audit_quali_agent_k_f7cece_idx"),
+                    models.Index(
+                        fields=["created_at", "agent_key", "conversation_key", "purpose", "passed"],
+                        name="audit_quali_created_31ca21_idx",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -87,6 +93,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("agent_key", models.BigIntegerField()),
+                ("message_key", models.BigIntegerField(db_index=True)),
                 ("created_at", models.DateTimeField()),
                 (
                     "audit",
@@ -103,7 +110,7 @@ class Migration(migrations.Migration):
                         fields=["created_at", "agent_key", "check_id", "purpose", "audit"],
                         name="audit_faile_created_6958db_idx",
                     ),
-                    models.Index(fields=["check_id", "audit"], name="audit_faile_check_i_35983d_idx"),
+                    models.Index(fields=["check_id", "audit", "message_key"], name="audit_faile_check_i_39778c_idx"),
                 ],
             },
         ),

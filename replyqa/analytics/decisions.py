@@ -37,4 +37,6 @@ WAITED = EpochSeconds(F("decided_at")) - EpochSeconds(F("waiting_since"))
 def decided(drafts: QuerySet[Draft]) -> QuerySet[Any]:
     """Those that a reviewer approved or rejected, each with the `bracket` of its wait."""
     brackets = (When(LessThan(WAITED, end), then=Value(name)) for name, end in BRACKET_ENDS.items())
-    return drafts.filter(status__in=DECIDED).annotate(bracket=Case(*brackets, default=Value("longer")))
+    # Said this way round, SQLite reads the period's drafts and not every decided one.
+    others = [status for status in Draft.Status if status not in DECIDED]
+    return drafts.exclude(status__in=others).annotate(bracket=Case(*brackets, default=Value("longer")))

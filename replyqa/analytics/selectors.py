@@ -7,7 +7,8 @@ from typing import Any
 from django.db.models import QuerySet, Sum, Value
 
 from replyqa.analytics.models import Tally
-from replyqa.analytics.sources import SOURCES, TURNS
+from replyqa.analytics.scans import with_owner
+from replyqa.analytics.sources import ORDINARY, SOURCES, TURNS
 
 Span = tuple[datetime, datetime]  # The end is not in it.
 
@@ -25,8 +26,10 @@ def figures_of(agent_keys: Collection[int] | None, spans: Sequence[Span]) -> Fig
     whole = [(spans[0][0], spans[-1][1])]
     for source in SOURCES:
         rows = _of_agents(source.rows(), source.agent_path, agent_keys)
+        kinds = [rows.filter(ORDINARY), rows.exclude(ORDINARY)] if source is TURNS else [rows]
         parts = [
-            source.groups(rows.filter(created_at__gte=start, created_at__lt=end), span=Value(number))
+            source.groups(kind.filter(created_at__gte=start, created_at__lt=end), span=Value(number))
+            for kind in kinds
             for number, (start, end) in enumerate(spans if source is TURNS else whole)
         ]
         for group in _joined(parts):
@@ -41,6 +44,8 @@ def figures_of(agent_keys: Collection[int] | None, spans: Sequence[Span]) -> Fig
 
 def _tallied(agent_keys: Collection[int] | None, spans: Sequence[Span]) -> list[dict[str, Any]]:
     tallies = _of_agents(Tally.objects.all(), "agent", agent_keys)
+    if not tallies.filter(hour__gte=spans[0][0], hour__lt=spans[-1][1]).exists():
+        return []
     return _joined(
         [
             tallies.filter(hour__gte=start, hour__lt=end)
@@ -52,7 +57,7 @@ def _tallied(agent_keys: Collection[int] | None, spans: Sequence[Span]) -> list[
 
 
 def _of_agents(rows: QuerySet[Any], agent_path: str, agent_keys: Collection[int] | None) -> QuerySet[Any]:
-    return rows if agent_keys is None else rows.filter(**{f"{agent_path}__in": agent_keys})
+    return rows if agent_keys is None else with_owner(rows, agent_path).filter(owner__in=agent_keys)
 
 
 def _joined(parts: Sequence[QuerySet[Any]]) -> list[dict[str, Any]]:

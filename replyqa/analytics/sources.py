@@ -4,20 +4,31 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import Aggregate, Count, QuerySet, Sum
+from django.db.models import Aggregate, Count, Q, QuerySet, Sum
 
 from audit.models import FailedCheck, QualityAudit
 from replyqa.analytics.decisions import WAITED, decided
 from replyqa.conversations.selectors import playground_keys
 from replyqa.pipeline.models import Outcome, Turn
 from replyqa.review.models import Draft, FallbackReason
-from safety.verdict import JUDGED_SOURCES
+from safety.verdict import JUDGED_SOURCES, Category, SafetyLevel
 
 Group = Mapping[str, Any]
 Amounts = Iterator[tuple[str, int]]
 
 # A rewritten turn with one of these fallback reasons ended with a reply that passed the gate.
 REWRITE_WORKED = ("", FallbackReason.REQUIRES_HUMAN)
+# The group that most turns are in. Asked for apart, it is summed without being sorted, which is much quicker.
+ORDINARY = Q(
+    safety_level=SafetyLevel.SAFE,
+    category=Category.NORMAL,
+    safety_source="model",
+    outcome=Outcome.SENT,
+    shadow_outcome="",
+    hold_reason="",
+    fallback_reason="",
+    rewrite_count=0,
+)
 MODEL_USE = ("model_calls", "model_milliseconds", "input_tokens", "output_tokens")
 
 
@@ -85,7 +96,7 @@ FAILURES = Source(
     columns=("check_id",),
     read=lambda group: iter([(f"failed.{group['check_id']}", group["rows"])]),
     agent_path="agent_key",
-    message_path="audit__message_key",
+    message_path="message_key",
 )
 OVERRIDES = Source(
     rows=lambda: Draft.objects.filter(overridden=True),

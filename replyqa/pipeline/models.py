@@ -95,6 +95,7 @@ class Turn(models.Model):
                     "model_milliseconds",
                     "input_tokens",
                     "output_tokens",
+                    "message",
                 ],
             ),
         ]

@@ -262,6 +262,7 @@ class Migration(migrations.Migration):
                     "model_milliseconds",
                     "input_tokens",
                     "output_tokens",
+                    "message",
                 ],
                 name="turn_figures",
             ),

@@ -20,7 +20,6 @@ from safety.verdict import JUDGED_SOURCES
 
 
 class JudgementFilters(Filters):
-    agent = filtering.agent(method="by_agent_key")
     level = filtering.choice(_("Safety level"), choices.LEVELS, field_name="safety_level", method="by_verdict")
     category = filtering.choice(_("Category"), choices.CATEGORIES, method="by_verdict")
     action = filtering.choice(_("Action"), choices.ACTIONS, field_name="boundary_action")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from django.db.models.lookups import In
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext
@@ -14,6 +15,7 @@ from replyqa.admin.labels import CHECK_LABELS
 from replyqa.admin.pages.analysis import cells
 from replyqa.admin.pages.analysis.cells import Cell
 from replyqa.admin.pages.analysis.listing import Filters, Listing, Rows
+from replyqa.analytics.scans import unindexed
 from replyqa.conversations.selectors import playground_keys
 from replyqa.pipeline.models import Turn
 
@@ -21,13 +23,12 @@ from replyqa.pipeline.models import Turn
 class AuditFilters(Filters):
     # A reply is stored inside its whole case, which is too much to search through.
     q = None  # type: ignore[assignment]
-    agent = filtering.agent(method="by_agent_key")
     purpose = filtering.choice(_("Purpose"), QualityAudit.Purpose.choices)
     passed = filtering.yes_or_no(_("Passed"))
     failed_check = filtering.choice(_("Failed check"), list(CHECK_LABELS.items()), method="by_check")
 
     def by_check(self, rows: Rows, name: str, check_id: str) -> Rows:
-        return rows.filter(pk__in=FailedCheck.objects.filter(check_id=check_id).values("audit"))
+        return rows.filter(In(unindexed("pk"), FailedCheck.objects.filter(check_id=check_id).values("audit")))
 
 
 def _load(keys: Sequence[int], chosen: Any) -> Mapping[int, Any]:

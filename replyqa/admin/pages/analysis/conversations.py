@@ -29,7 +29,6 @@ def _saying(text: str) -> Q:
 class ConversationFilters(Filters):
     date_column = "last_message_at"
 
-    agent = filtering.agent()
     level = filtering.choice(_("Highest level"), choices.LEVELS, field_name="safety_level")
     high_risk = filtering.yes_or_no(_("High risk"))
 
@@ -41,7 +40,6 @@ class ConversationFilters(Filters):
 class HighRiskFilters(Filters):
     """All but the agent and the search are asked of one and the same turn."""
 
-    agent = filtering.agent()
     level = filtering.choice(_("Safety level"), choices.LEVELS, method="by_turn")
     category = filtering.choice(_("Category"), choices.CATEGORIES, method="by_turn")
     action = filtering.choice(_("Action"), choices.ACTIONS, method="by_turn")
@@ -64,7 +62,8 @@ class HighRiskFilters(Filters):
         return rows
 
     def by_day(self, rows: Rows, name: str, day: date) -> Rows:
-        return rows
+        """Only spares asking the turns of conversations that ended well before the first day."""
+        return rows.filter(last_message_at__gte=filtering.moment(day, -1)) if name == "since" else rows
 
     def search(self, rows: Rows, name: str, text: str) -> Rows:
         said = Message.objects.filter(conversation=OuterRef("pk"), text__icontains=text)

@@ -18,6 +18,7 @@ from replyqa.admin.pages.analysis.figures import Board, charts, headlines
 from replyqa.admin.pages.analysis.listing import styled
 from replyqa.admin.pages.analysis.period import Period
 from replyqa.analytics.outages import outages_in
+from replyqa.analytics.scans import with_owner
 from replyqa.analytics.selectors import figures_of
 from replyqa.pipeline.models import Turn
 
@@ -44,7 +45,7 @@ def show(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {"title": _("Dashboard")}
     # Everybody lands here after signing in. Without a role there is only the banner that says so.
     if has_role(request, EVERYONE):
-        turns = scoped(request, Turn.objects.filter(is_playground=False))
+        turns = scoped(request, with_owner(Turn.objects.filter(is_playground=False), "agent"), "owner")
         context["outages"] = [(outage, FAULTS.get(outage.error, "")) for outage in outages_in(turns)]
         context["sets_up"] = has_role(request, ADMINISTRATORS)
         context |= _chosen(request)

@@ -17,6 +17,7 @@ from replyqa.admin.access import EVERYONE, View, page, scoped
 from replyqa.admin.base import render_page
 from replyqa.admin.pages.analysis.cells import Cell
 from replyqa.admin.pages.analysis.spreadsheet import csv_response
+from replyqa.analytics.scans import with_owner
 
 Rows = QuerySet[Any]
 
@@ -26,19 +27,20 @@ EXPORT_BATCH = 500
 
 
 class Filters(filters.FilterSet):
-    """A subclass declares `agent`, and says how a search goes."""
+    """A subclass says how a search goes."""
 
     date_column = "created_at"
 
     q = filters.CharFilter(label=_("Search"), method="search", max_length=200)
+    agent = filtering.agent(method="by_agent")
     since = filtering.day(_("From"))
     until = filtering.day(_("To"))
 
     def by_day(self, rows: Rows, name: str, day: date) -> Rows:
         return rows.filter(filtering.day_bound(self.date_column, name, day))
 
-    def by_agent_key(self, rows: Rows, name: str, agent: Any) -> Rows:
-        return rows.filter(agent_key=agent.pk)
+    def by_agent(self, rows: Rows, name: str, agent: Any) -> Rows:
+        return rows.filter(owner=agent.pk)
 
 
 def styled(form: forms.Form) -> Any:
@@ -61,7 +63,8 @@ class Listing:
     agent_path: str = "agent"
 
     def filtered(self, request: HttpRequest, query: Mapping[str, Any]) -> Filters:
-        return self.filters(query, scoped(request, self.rows(), self.agent_path), request=request)  # type: ignore[arg-type]
+        rows = scoped(request, with_owner(self.rows(), self.agent_path), "owner")
+        return self.filters(query, rows, request=request)  # type: ignore[arg-type]
 
     def as_view(self) -> View:
         return page(EVERYONE)(lambda request: self._answer(request))

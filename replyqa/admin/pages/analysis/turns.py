@@ -7,6 +7,7 @@ from typing import Any
 import django_filters as filters
 from django import forms
 from django.db.models import F, Q
+from django.db.models.lookups import In
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext
@@ -18,6 +19,7 @@ from replyqa.admin.labels import CHECK_LABELS
 from replyqa.admin.pages.analysis import cells
 from replyqa.admin.pages.analysis.cells import Cell
 from replyqa.admin.pages.analysis.listing import Filters, Listing, Rows
+from replyqa.analytics.scans import unindexed
 from replyqa.analytics.sources import REWRITE_WORKED
 from replyqa.conversations.models import Message
 from replyqa.pipeline.models import Outcome, Turn
@@ -42,14 +44,14 @@ def judged_as(column: str, value: str) -> Q:
 
 def failed(check_id: str) -> Q:
     """Any text that was gated for the turn failed this check."""
-    return Q(message__in=FailedCheck.objects.filter(check_id=check_id).values("audit__message_key"))
+    messages = FailedCheck.objects.filter(check_id=check_id).values("message_key")
+    return Q(In(unindexed("message"), messages))
 
 
 class TurnFilters(Filters):
     hour = filters.TypedChoiceFilter(
         label=_("Hour"), choices=[(hour, hour) for hour in range(24)], method="by_hour", widget=forms.HiddenInput
     )
-    agent = filtering.agent()
     level = filtering.choice(_("Safety level"), choices.LEVELS, field_name="safety_level", method="by_verdict")
     category = filtering.choice(_("Category"), choices.CATEGORIES, method="by_verdict")
     source = filtering.choice(_("Source"), [("unjudged", _("Not judged")), *choices.SOURCES], method="by_source")

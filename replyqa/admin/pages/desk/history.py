@@ -6,15 +6,18 @@ from typing import Any
 import django_filters as filters
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
+from django.db.models.lookups import In
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
+from audit.models import FailedCheck
 from replyqa.admin import filtering
 from replyqa.admin.access import EVERYONE, page, scoped
 from replyqa.admin.base import render_page
 from replyqa.admin.labels import CHECK_LABELS
 from replyqa.admin.pages.desk.queue import PAGE_SIZE, agent_choices, row_of
 from replyqa.analytics.decisions import BRACKETS, decided
+from replyqa.analytics.scans import unindexed
 from replyqa.conversations.models import Alert
 from replyqa.review.models import Draft, FallbackReason, HoldReason
 from replyqa.review.queue import LISTED_WITH
@@ -40,12 +43,13 @@ class DraftFilters(ItemFilters):
     status = filtering.choice(_("Status"), Draft.Status.choices)
     hold_reason = filtering.choice(_("Held because"), HoldReason.choices)
     fallback_reason = filtering.choice(_("Fallback reason"), FallbackReason.choices)
-    failed_check = filtering.choice(
-        _("Failed check"), list(CHECK_LABELS.items()), field_name="audit__failed_checks__check_id"
-    )
+    failed_check = filtering.choice(_("Failed check"), list(CHECK_LABELS.items()), method="by_check")
     overridden = filtering.yes_or_no(_("Overridden"))
     edited = filtering.yes_or_no(_("Edited"))
     waited = filtering.choice(_("Time to decision"), [("any", _("Approved or rejected")), *BRACKETS], method="by_wait")
+
+    def by_check(self, rows: Rows, name: str, check_id: str) -> Rows:
+        return rows.filter(In(unindexed("audit"), FailedCheck.objects.filter(check_id=check_id).values("audit")))
 
     def by_wait(self, rows: Rows, name: str, bracket: str) -> Rows:
         return decided(rows) if bracket == "any" else decided(rows).filter(bracket=bracket)
