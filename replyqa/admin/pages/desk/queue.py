@@ -18,7 +18,7 @@ from replyqa.conversations.models import Priority
 from replyqa.review.models import Draft
 from replyqa.review.queue import Item, drafts_approve_passing, key_of
 
-PAGE_SIZE = 50
+PAGE_SIZE = 25
 SELECTION = re.compile(r"(\d{1,18})\.(\d{1,9})")  # A draft's id, and the revision that was listed.
 
 
