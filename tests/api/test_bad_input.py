@@ -4,6 +4,7 @@ import json
 
 import httpx
 import pytest
+from django.db import OperationalError, connection
 
 from replyqa.conversations.models import Message
 from tests.support.factories import api_client, make_agent, make_key
@@ -116,3 +117,15 @@ def test_the_size_limit_holds_with_and_without_a_stated_length(served):
     assert send(too_large).json()["error"]["code"] == "request_too_large"
     assert send(iter([too_large])).status_code == 413
     assert send(iter([body[:9], body[9:]])).status_code == 200
+
+
+def test_a_busy_database_asks_for_a_repeat(bot):
+    def locked(execute, sql, *arguments):
+        if sql.startswith('INSERT INTO "conversations_message"'):
+            raise OperationalError("database is locked")
+        return execute(sql, *arguments)
+
+    with connection.execute_wrapper(locked):
+        response = post(bot, TURN)
+    assert (response.status_code, response["Retry-After"]) == (503, "2")
+    assert (post(bot, TURN).status_code, Message.objects.count()) == (200, 1)
