@@ -82,6 +82,7 @@ class World:
         if isinstance(field, models.CharField | models.TextField):
             return self.slug if isinstance(field, models.SlugField) else self.text[: field.max_length]
         plain = {"DateTimeField": timezone.now(), "JSONField": {}, "BinaryField": b"", "UUIDField": uuid4()}
+        plain["DateField"] = timezone.localdate()
         return plain.get(field.get_internal_type(), 1)
 
 
