@@ -40,6 +40,7 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
         "milliseconds": turn.finished_at and (turn.finished_at - turn.created_at).total_seconds() * 1000,
         "verdict": turn.message.assessment and verdict_shown(turn.message.assessment),
         "steps": steps,
+        "was_analysed": any(step["name"] == "analyse" for step in steps),
         "later": [attempt for attempt in attempts if attempt["audit"] not in in_steps],
     }
     return render_page(request, "analysis/trace.html", context)
