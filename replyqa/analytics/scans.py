@@ -3,7 +3,7 @@
 It takes any one key, such as an agent's, to have few rows, and would fetch each of them from the table.
 """
 
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import BigIntegerField, Expression, ExpressionWrapper, F, QuerySet
 
@@ -14,4 +14,4 @@ def unindexed(key: str) -> Expression:
 
 def with_owner(rows: QuerySet[Any], agent_path: str) -> QuerySet[Any]:
     """Adds `owner`, the agent's key, to filter by."""
-    return rows.alias(owner=unindexed(agent_path))
+    return cast("QuerySet[Any]", rows.alias(owner=unindexed(agent_path)))
