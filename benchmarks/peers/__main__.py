@@ -28,7 +28,7 @@ class Model(shop.ShopModel):
         super().__enter__()
         self.script("chat", _answer_a_peer)
         for title in ("final_output", "LLMOutput"):
-            self.script(title, lambda body: {"flagged": False, "confidence": 0.1})
+            self.script(title, lambda body: {"flagged": False, "confidence": 0.1, "reason": "Nothing is wrong."})
         return self
 
 
