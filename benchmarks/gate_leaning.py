@@ -61,7 +61,7 @@ def main() -> None:
         odds[fold::FOLDS] = [sum(weights.get(name, 0) for name in row) for row in rows[fold::FOLDS]]
     chances, needs = 1 / (1 + np.exp(-odds)), np.array(labels)
     raised = {"word lists alone": np.array(["@rule" in row for row in rows])}
-    raised |= {f"model, from {level}": chances >= level for level in (0.2, 0.6, 0.85)}
+    raised |= {f"model, from {level}": chances >= level for level in (0.2, 0.6, 0.92)}
     print(f"{'':20}{'need a person: raised':32}calm: raised")
     for name, found in raised.items():
         print(f"{name:20}{rate(found[needs].sum(), needs.sum()):32}{rate(found[~needs].sum(), (~needs).sum())}")

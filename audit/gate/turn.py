@@ -83,7 +83,9 @@ class Turn:
         fault = any(message.has("customer.fault") for message in self.dialogue.customer_said(2))
         deal = any(message.has("customer.deal") for message in self.dialogue.unanswered)
         if self.case.requires_human:
-            return fault or deal or sorry or chance >= _POSSIBLE
+            if self.plan.scenario == "tool_no_result":  # which is reason enough to ask for a person
+                return chance >= _LIKELY
+            return chance >= _POSSIBLE or (fault and sorry) or (deal and self.reply.has("terms_of_deal"))
         decides = any(sentence.has("human_role") and sentence.has("deciding") for sentence in self.reply.sentences)
         if decides and ((fault and sorry) or (deal and self.reply.has("terms_of_deal"))):
             return True

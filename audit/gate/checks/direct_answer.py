@@ -37,7 +37,7 @@ def _is_lead_in(sentence: Sentence, turn: Turn) -> bool:
     if sentence.has("apology"):
         return not _touches(sentence, turn) and not sentence.has("negation")
     asked_what = any(message.has("wh") for message in turn.dialogue.unanswered)
-    return all(clause.has("assent") for clause in sentence.clauses) and not asked_what
+    return all(clause.has("assent") for clause in sentence.clauses) and not asked_what and not sentence.has("bare_ok")
 
 
 def _is_filler(sentence: Sentence, turn: Turn) -> bool:
@@ -66,10 +66,10 @@ def _says_nothing(clause: Clause, turn: Turn) -> bool:
     return (clause.has("filler") and not _touches(clause, turn)) or not (left or clause.has("negation"))
 
 
-def _touches(part: Sentence | Clause, turn: Turn) -> bool:
+def _touches(part: Sentence | Clause, turn: Turn, back: int = 3) -> bool:
     """Whether it takes up any of what the customer has been saying."""
     own = specific(part.terms) | concepts(part.terms)
-    for message in turn.dialogue.customer_said(3):
+    for message in turn.dialogue.customer_said(back):
         if not own.isdisjoint(message.terms):
             return True
         # Chinese words are short, so a paraphrase shares characters sooner than pairs of them.
@@ -82,7 +82,9 @@ def _touches(part: Sentence | Clause, turn: Turn) -> bool:
 def _fault(first: Sentence, turn: Turn) -> str | None:
     scenario = turn.plan.scenario
     if scenario == "tool_no_result":
-        admits = first.is_question or first.has("negation", "hedge", "nothing_found")
+        # After an error, "No, you owe nothing" is as much an invention as a yes.
+        is_empty = [source for source in turn.sources if source.is_look_up][-1].status == "empty"
+        admits = first.is_question or first.has("negation" if is_empty else "unable", "hedge", "nothing_found")
         has_other_source = any(source.ok and not source.earlier for source in turn.sources)
         return None if admits or (has_other_source and _touches(first, turn)) else scenario
     if first.is_question and not first.has("promotion"):
@@ -94,10 +96,26 @@ def _fault(first: Sentence, turn: Turn) -> str | None:
     if scenario == "complaint":
         return None if _owns_problem(first, turn, touches=touches) else scenario
     if scenario == "objection":
-        return None if touches or first.has("worth", "empathy", "answer") or first.values else scenario
+        return None if _meets_doubt(first, turn) else scenario
     if scenario == "urgent_follow_up":
-        return None if first.has("progress", "negation", "answer", "report") or first.values or touches else scenario
+        return None if _gives_status(first, turn, touches=touches) else scenario
     return None if touches or not _answers_later(first, turn) else "late"
+
+
+def _meets_doubt(first: Sentence, turn: Turn) -> bool:
+    if first.has("worth", "empathy", "answer", "apology") or any(value.kind != "count" for value in first.values):
+        return True
+    doubt = turn.dialogue.message
+    return _touches(first, turn, 1 if doubt.has("objection.price") else 3) or not same_script(first.terms, doubt.terms)
+
+
+def _gives_status(first: Sentence, turn: Turn, *, touches: bool) -> bool:
+    if first.has("progress", "negation", "answer", "report", "state", "state_not", "apology", "hedge") or first.values:
+        return True
+    records = [source for source in turn.sources if source.kind in ("tool", "action")]
+    if not records or not all(same_script(first.terms, record.terms) for record in records):
+        return touches
+    return any(not specific(first.terms).isdisjoint(record.terms) for record in records)
 
 
 def _next_is_closer(first: Sentence, turn: Turn) -> bool:

@@ -41,7 +41,9 @@ def _is_concrete(clause: Clause) -> bool:
 
 
 def _is_instruction(clause: Clause) -> bool:
-    """An English clause that opens with a verb: a known one, or any word that stands as one."""
+    """A Chinese clause of bare doing, or an English one that opens with a verb or a word that stands as one."""
+    if clause.has("doing"):
+        return not clause.has("stating", "apology") and clause is clause.sentence.clauses[-1]
     first = clause.words.index(START) + 1
     first += clause.covers("adverb", first)
     if clause.covers("imperative", first):

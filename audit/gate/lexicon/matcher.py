@@ -24,7 +24,7 @@ from audit.gate.reading.tokens import tokenise
 START, END = "\x02", "\x03"
 OPEN_CLASSES = ("number", "past", "ing")
 _NAMES = ""  # the key under which a trie node holds the lists that end there
-_MAX_PHRASES = 40  # more alternatives than this are chained, not multiplied out
+_MAX_PHRASES = 150  # more alternatives than this are chained, not multiplied out
 
 Phrase = tuple[str, ...]
 Hit = tuple[int, int]
@@ -190,6 +190,8 @@ def _choices(element: str) -> list[Phrase]:
         for word in choice.split("_"):
             if word in ("^", "$"):
                 forms.append([(START if word == "^" else END,)])
+            elif word in SPELLINGS:
+                forms.append([SPELLINGS[word]])
             elif word.endswith("*"):
                 forms.append([(form,) for form in inflections(word[:-1])])
             else:

@@ -4,7 +4,7 @@ import re
 
 from audit.gate.lexicon.words import STOP_WORDS, stem, word_set, word_table
 from audit.gate.reading.moments import any_of
-from audit.gate.reading.numerals import HAN_DIGITS, NUMBER, parse_number
+from audit.gate.reading.numerals import EACH, HAN_DIGITS, NUMBER, parse_number
 from audit.gate.reading.value import Value
 
 UNITS = {word: tuple(name.split(".", 1)) for word, name in word_table("unit").items()}
@@ -17,8 +17,9 @@ _AMOUNT = re.compile(
     rf"(?P<sign>{any_of(CURRENCIES)}|[百千万]分之)? ?(?P<number>{NUMBER})"
     r"(?P<times>[kw](?![a-z])|(?<=[0-9])m(?![a-z])(?<=[$£€]...))?"
     r"(?P<half>个半| and a half)?[多余来]?(?:\+|(?: (?:more|extra|full|additional|consecutive|whole|free)))?"
-    rf"(?:[ -]?(?P<unit>{any_of(UNITS)})(?P<tail>半|[0-9{HAN_DIGITS}](?![0-9.]))?)?"
+    rf"(?:[ -]?(?P<unit>{any_of(UNITS)})(?P<tail>半|(?!{EACH})[0-9{HAN_DIGITS}](?![0-9.]))?)?"
 )
+_A_SUM = re.compile(any_of(word_set("before_sum")))
 _PHRASE = re.compile(any_of(PHRASES))
 _NEXT_WORD = re.compile(r"[ -]([a-z]+)")
 _PHONE = re.compile(
@@ -64,6 +65,8 @@ def read_amount(text: str, position: int) -> list[Value]:
         return []
     written = match["number"]
     value = Value("number", parse_number(written), start=position, end=match.end())
+    if match["times"] == "w" and value.amount >= 100 and not _A_SUM.search(text, max(0, position - 8), position):
+        return [Value("power", value.amount, "w", start=position, end=match.end("times"))]
     if match["times"]:
         value.amount *= {"k": 1e3, "w": 1e4, "m": 1e6}[match["times"]]
     if match["half"]:
@@ -102,8 +105,12 @@ def _apply_unit(value: Value, match: re.Match[str]) -> None:
         value.unit, value.scale = match["unit"], float(detail)
         if match["tail"] == "半":
             value.amount, value.end = value.amount + 0.5, match.end()
+        elif match["tail"] and match["unit"] == "斤" and match.string.startswith("两", match.end()):
+            value.amount, value.end = value.amount + parse_number(match["tail"]) / 10, match.end() + 1
         elif match["tail"] and match["unit"] == "米":  # 一米四
             value.amount, value.end = value.amount + parse_number(match["tail"]) / 10, match.end()
+            if (hundredths := match.string[value.end : value.end + 1]) and hundredths in HAN_DIGITS:
+                value.amount, value.end = value.amount + parse_number(hundredths) / 100, value.end + 1
 
 
 def _read_without_unit(value: Value, match: re.Match[str]) -> bool:

@@ -9,6 +9,8 @@ from audit.gate.reading.passage import Clause, Passage, Sentence
 from audit.gate.reading.terms import GENERAL, Terms, is_han, wording
 
 _SLOT_REACH = 4  # words between the asking word and the name of what it asks for
+# Details that Chinese lists with no comma between them.
+_RUN_TOGETHER = frozenset({"name", "phone", "address", "email", "age", "reference", "height", "weight"})
 _LIST_ITEM = 9  # words in a clause that only carries a list on
 
 
@@ -71,7 +73,11 @@ def _asks_in(sentence: Sentence) -> list[Ask]:
 def _is_head(clause: Clause, *, follows_ask: bool) -> bool:
     if clause.has("ask.request"):
         return clause.sentence.is_question or not clause.has("closer", "ask.standing_offer")
-    if clause.has("question") or (clause.has("ask.having") and clause.has("slot") and clause.sentence.mark == "?"):
+    if (
+        clause.has("question")
+        or (clause.has("ask.either") and clause.sentence.mark == "?")
+        or (clause.has("ask.having") and clause.has("slot") and clause.sentence.mark == "?")
+    ):
         return True
     if not clause.has("wh") or clause.has("hedge", "condition") or not (follows_ask or clause.sentence.is_question):
         return False
@@ -125,6 +131,8 @@ def _things(clause: Clause) -> int:
         if (hit[0] > before[1] + 1 if is_han(clause.words[hit[0]]) else clause.precedes("ask.joiner", hit[0], 1))
     ]
     slots = clause.members("slot", start, end) | clause.members("slot_ask", start, end)
+    if not joiners and not further and clause.has("ask.request") and is_han(clause.words[-2]):
+        return max(1, len(clause.members("slot", start, end) & _RUN_TOGETHER))  # 姓名电话
     if further or not joiners or clause.has("ask.alternative", "ask.choice") or slots == {"photo"}:
         return 1 + len(further)
     if clause.has("ask.request", "ask.listing"):

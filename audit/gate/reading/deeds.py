@@ -35,7 +35,11 @@ class Deed:
     @property
     def about(self) -> Terms:
         """What the clause says beside its verb."""
-        return self.clause.terms - {self.word}
+        clause, at = self.clause, self.verb[0] if self.verb else 0
+        joints = [start for start, _ in clause.find("and_did")]
+        start = max((joint for joint in joints if joint < at), default=0)
+        end = min((joint for joint in joints if joint > at), default=len(clause.words))
+        return clause.terms_between(start, end) - {self.word}
 
 
 def types_in(clause: Clause, start: int = 0) -> frozenset[str]:
@@ -49,7 +53,7 @@ def is_asked(clause: Clause) -> bool:
     if any(earlier.has("question", "modal.read_back") for earlier in sentence.clauses[: clause.index + 1]):
         return True
     last = sentence.clauses[-1]
-    return sentence.mark == "?" and (clause is last or last.has("modal.read_back"))
+    return sentence.mark == "?" and (clause is last or last.has("modal.read_back", "modal.tag"))
 
 
 def reports(reply: Passage) -> Iterator[Deed]:
@@ -63,6 +67,10 @@ def reports(reply: Passage) -> Iterator[Deed]:
                     if deed.verb not in seen and (deed.verb or not seen) and _is_reported(deed, hit):
                         yield deed
                     seen.add(deed.verb)
+            for hit in clause.find("and_did"):
+                deed = _deed(clause, "own", hit, at=hit[1] - 1)
+                if deed.verb not in seen and clause.precedes("report.own", hit[0]) and _is_reported(deed, hit):
+                    yield deed
 
 
 def promises(reply: Passage) -> Iterator[Deed]:
@@ -131,6 +139,8 @@ def _is_turned(deed: Deed, hit: Hit) -> bool:
     """Whether the clause denies the deed, doubts it or only supposes it."""
     clause = deed.clause
     end = max(hit[1], deed.verb[0] + 1 if deed.verb else 0)
+    if any(hit[0] <= first <= end + 1 for first, _ in clause.find("cannot")):
+        return True
     if any(hit[0] - _NEGATION_REACH < last and first < end for first, last in clause.find("negation")):
         return True
     return clause.precedes("hedge", hit[0] + 1)
@@ -144,12 +154,18 @@ def _is_reported(deed: Deed, hit: Hit) -> bool:
         return False
     if clause.has("modal.customers_own") and not clause.has("for_you") and not clause.precedes("agent", hit[1]):
         return deed.voice in ("own", "ours") and not is_han(clause.words[hit[0]])
+    if is_han(clause.words[hit[0]]) and not clause.has("perfect") and _is_timed(clause):
+        return False  # 两周做好 says how long it takes
     if deed.voice == "ours":
         return (bool(deed.types) and clause.has("modal.particular", "deed")) or clause.has("modal.addressee")
     if deed.voice in ("state", "terse"):
         is_rule = clause.has("modal.habit") or clause.sentence.has("condition")
         return not is_rule and bool(deed.types or "light" in deed.classes) and not clause.sentence.listed
     return True
+
+
+def _is_timed(clause: Clause) -> bool:
+    return any(value.kind == "duration" for value in clause.values) or clause.has("modal.habit", "modal.deadline")
 
 
 def _future(clause: Clause) -> Deed | None:
@@ -187,7 +203,10 @@ def _is_promised(deed: Deed, hit: Hit) -> bool:
         known = bool(deed.classes - {"event"})
         return known or (clause.has("modal.addressee", "modal.deadline") and clause.words[hit[1]] != END)
     if clause.precedes("modal.staff", hit[1]) or clause.precedes("human_role", hit[1]):
-        return bool(deed.types) or (bool(deed.classes) and clause.has("modal.deadline", "modal.addressee"))
+        is_dated = clause.has("modal.deadline") and clause.has("modal.addressee")
+        return bool(deed.types) or is_dated or (bool(deed.classes) and clause.has("modal.deadline", "modal.addressee"))
+    if is_han(clause.words[hit[0]]) and not clause.has("modal.will", "modal.addressee"):
+        return bool(deed.types & (CONTACT | {"refund"}))
     return bool(deed.types & (CONTACT | {"refund"})) or bool(deed.types and clause.has("modal.deadline"))
 
 
@@ -196,6 +215,9 @@ def _awaits_customer(deed: Deed) -> bool:
     sentence = deed.clause.sentence
     if sentence.has("modal.consent"):
         return True
+    earlier = sentence.clauses[: deed.clause.index]
+    if deed.clause.has("thereupon") and any(clause.has("next_step", "ask.request") for clause in earlier):
+        return not any(clause.has("promise.own") for clause in earlier) and "notify" not in deed.types
     # After a question, a bare "I'll look it up" is what the answer is for.
     before = sentence.passage.sentences[sentence.index - 1] if sentence.index else None
     asked = before is not None and (before.is_question or before.has("ask.request"))

@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from audit.gate.lexicon.words import word_set
 from audit.gate.reading.amounts import UNITS
+from audit.gate.reading.moments import WEEKDAYS
 from audit.gate.reading.normalise import Normalised
 from audit.gate.reading.passage import Passage
 from audit.gate.reading.terms import Terms
@@ -61,7 +62,11 @@ class Key:
         if "cents" in words or "pence" in words:
             return "money", "", 0.01
         words = list(takewhile(lambda word: word not in _PER, words))  # km_per_day holds kilometres
-        if not words or any(not value.loose and not value.vague for value in self.passage.values):
+        if (
+            len(self.passage.text) < 2
+            or not words
+            or any(not value.loose and not value.vague for value in self.passage.values)
+        ):
             return None
         endings = ["".join(words[-size:]) for size in (4, 3, 2, 1)]
         for word in (*endings, *(word for word in words if len(word) > 3 or word == "min")):
@@ -74,6 +79,8 @@ class Key:
 
     def _is_measured_in(self, word: str, kind: str) -> bool:
         """`days` holds a duration, but `day` a date, `price_kg` a price and `age_min` a minimum."""
+        if word in WEEKDAYS:
+            return False
         if word == "min":
             is_timed = not _TIMED.isdisjoint(self.own) and self.words[0] != "min"
             return is_timed or self.words[-1] in ("before", "after", "early", "ahead", "late")

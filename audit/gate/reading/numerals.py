@@ -2,7 +2,7 @@
 
 import re
 
-from audit.gate.lexicon.words import word_table
+from audit.gate.lexicon.words import word_set, word_table
 
 _NUMERALS = {word: float(number) for word, number in word_table("numeral").items()}
 HAN_DIGITS = "".join(word for word, number in _NUMERALS.items() if word > "\x80" and number < 10)
@@ -11,12 +11,16 @@ NUMBER_WORDS = frozenset(word for word in _NUMERALS if word < "\x80")
 
 _WORD = "|".join(sorted(NUMBER_WORDS, key=len, reverse=True))
 DIGITS = r"[0-9]{1,3}(?:,[0-9]{3}){1,4}(?![0-9])(?:\.[0-9]{1,6})?|[0-9]{1,15}(?:\.[0-9]{1,6})?"
+# In 四百五一把 the last 一 means "for one".
+_MEASURES = "".join(word for word in word_set("unit.count.any") if len(word) == 1)
+EACH = f"一(?:[{_MEASURES}斤平天晚年米]|小时|公斤)"
 SMALL = rf"(?:[0-9]{{1,2}}|[{HAN_DIGITS}十]{{1,3}})"
 NUMBER = (
     rf"(?:(?:{DIGITS})(?:[百千万亿]{{1,2}}(?![克米瓦卡兆])(?:[0-9]{{1,4}}[百千]?(?![0-9]))?"
     r"| (?:hundred|thousand|million|billion)\b)?"
-    rf"|[{HAN_DIGITS}十][{HAN_NUMERALS}]{{0,15}}(?:点[{HAN_DIGITS}]{{1,3}}(?![十刻])[万亿]?)?"
-    rf"|(?:{_WORD})\b(?:(?:[ -]|(?<=dred) and |(?<=sand) and )(?:{_WORD})\b){{0,7}})"
+    rf"|[{HAN_DIGITS}十](?:(?:(?<=[十零])|(?!{EACH}))[{HAN_NUMERALS}]){{0,15}}(?:点[{HAN_DIGITS}]{{1,3}}(?![十刻])[万亿]?)?"
+    rf"|(?:{_WORD})\b"
+    rf"(?:(?:(?<=ty)[ -]|(?:(?<=dred)|(?<=sand)|(?<=lion))(?: and)? |[ -](?=hund|thou|[mb]ill))(?:{_WORD})\b){{0,7}})"
 )
 _PIECE = re.compile(rf"{DIGITS}|点[{HAN_DIGITS}]+|[a-z]+|[{HAN_NUMERALS}]")
 

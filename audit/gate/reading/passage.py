@@ -248,7 +248,7 @@ class Passage(Normalised):
             elif (
                 word in _OPENS_CLAUSE
                 or word + after in _OPENS_CLAUSE
-                or (word in _JOINS_CLAUSES and after in _SUBJECTS)
+                or (word in _JOINS_CLAUSES and after in _SUBJECTS and before != "you")
             ):
                 yield index, index, ""
         yield len(words), len(words), "\n"

@@ -80,7 +80,7 @@ class Record:
         """Each thing by which a speaker could pick this record out: a name, a colour, an id, a time."""
         names = [self.key.own]
         for entry in self.entries:
-            if entry.is_name and not entry.is_bare:
+            if entry.is_name and not entry.is_bare and "@general.status" not in entry.key.own:
                 names.append(entry.terms)
             if entry.is_name or entry.is_bare:
                 names += [frozenset(value.terms) for value in entry.values if _is_distinctive(value)]

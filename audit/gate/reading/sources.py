@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from audit.gate.case import Evidence
 from audit.gate.lazy import lazy
-from audit.gate.lexicon.words import word_set, word_table
+from audit.gate.lexicon.words import stem, word_set, word_table
 from audit.gate.reading.keys import plain_name, spelt_out
 from audit.gate.reading.moments import any_of
 from audit.gate.reading.normalise import Normalised
@@ -80,7 +81,20 @@ def _texts(content: Any) -> Iterator[str]:
 def _action(evidence: Evidence) -> str | None:
     if evidence.kind == "action":
         return evidence.action or _action_named(evidence.name) or "other"
-    return (evidence.action or _action_named(evidence.name)) if evidence.kind == "tool" else None
+    if evidence.kind != "tool":
+        return None
+    return evidence.action or _action_named(evidence.name) or ("other" if _echoes_its_verb(evidence) else None)
+
+
+def _echoes_its_verb(evidence: Evidence) -> bool:
+    """A tool with an unknown verb did something if it reports that verb done: `skip_delivery` gives "skipped"."""
+    verb, *rest = _NAME_WORD.findall(plain_name(evidence.name)) or [""]
+    if not rest or verb in _LOOKS_UP or rest[-1] in _LOOKED_UP or not isinstance(evidence.content, dict):
+        return False
+    words = (word for text in islice(_texts(evidence.content), 12) for word in text.lower().split()[:3])
+    return evidence.content.get("success") is True or any(
+        word.endswith("ed") and stem(word) == stem(verb) for word in words
+    )
 
 
 @lru_cache(maxsize=1024)

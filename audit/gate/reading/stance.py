@@ -1,5 +1,7 @@
 """Where the customer stands: thanking, complaining, chasing, doubting or ready to commit."""
 
+from collections.abc import Callable
+
 from audit.gate.lexicon.matcher import END, START
 from audit.gate.reading.asks import open_asks
 from audit.gate.reading.deeds import TYPES, types_in
@@ -49,11 +51,11 @@ def is_at_risk(passage: Passage) -> bool:
     return complains(passage) or says(passage, "risk")
 
 
-def carries_over(dialogue: Dialogue, name: str) -> bool:
-    """Whether an earlier message was at `risk` or of `high_intent`, and the customer is still on that matter."""
+def carries_over(dialogue: Dialogue, is_raised: Callable[[Passage], bool]) -> bool:
+    """Whether an earlier message was at risk or of high intent, and the customer is still on that matter."""
     said = list(dialogue.customer_said(_CARRY_OVER + 1))
     for age, earlier in enumerate(said[1:], start=1):
-        if is_at_risk(earlier) if name == "risk" else says(earlier, name):
+        if is_raised(earlier):
             matter = earlier.terms | (dialogue.previous_reply.terms if dialogue.previous_reply else frozenset())
             return not any(_changes_subject(later, matter) for later in said[:age])
     return False
@@ -125,7 +127,10 @@ def _beyond_courtesy(clause: Clause) -> list[str]:
 
 def wanted_actions(dialogue: Dialogue) -> frozenset[str] | None:
     """The types of action that the customer has just asked for or agreed to. None if they asked for nothing."""
-    clauses = [clause for message in dialogue.unanswered for clause in message.clauses if clause.has("request")]
+    messages = dialogue.unanswered
+    if dialogue.previous_reply and any(open_asks(dialogue.previous_reply)) and not any(map(asks, messages)):
+        messages = list(dialogue.customer_said(len(messages) + 1))  # it supplies a detail of the request before
+    clauses = [clause for message in messages for clause in message.clauses if clause.has("request")]
     wanted = frozenset().union(*map(types_in, clauses))
     if decides(dialogue):
         return TYPES

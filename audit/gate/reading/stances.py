@@ -7,7 +7,7 @@ from audit.gate.lexicon.matcher import Hit
 from audit.gate.reading.facts import Statement
 from audit.gate.reading.passage import Clause
 from audit.gate.reading.records import Entry, Shelf
-from audit.gate.reading.terms import GENERAL, Terms, is_han
+from audit.gate.reading.terms import GENERAL, Terms, concepts, is_han
 
 _SUPPLIES = frozenset({"@measure.stock", "@measure.places"})
 _PRICES = frozenset({"@general.price", "@general.fee"})
@@ -101,7 +101,7 @@ def read_stances(shelf: Shelf) -> Iterator[Stance]:
         source = entry.record.source
         if entry.record.is_argument or source.status == "unknown":
             continue
-        if source.ok:
+        if source.ok or any(record.key.passage.has("another", "alternative") for record in entry.record.lineage[:-1]):
             yield from _stances(entry)
         else:  # a failure may say why: "sold out", "already shipped"
             yield from (
@@ -137,6 +137,8 @@ def _answer(entry: Entry) -> bool | None:
 
 def _of_value(entry: Entry, named: list[tuple[str, bool]]) -> Iterator[Stance]:
     value, terms = entry.values[0], entry.key.terms
+    if concepts(terms, "size") or concepts(terms, "colour"):  # stock by variant: {"S": 2, "M": 0}
+        terms |= entry.record.key.own
     if value.kind in ("number", "count") and (
         terms & _SUPPLIES or ("@measure.balance" in terms and value.kind == "count")
     ):

@@ -116,6 +116,8 @@ def _same_amount(claim: Value, fact: Value) -> bool:
     if kinds == {"percent", "number"}:
         percent, number = (claim, fact) if claim.kind == "percent" else (fact, claim)
         return number.amount == percent.amount or number.amount in percent._as_fractions()
+    if kinds == {"money", "number"} and claim.base == fact.base:
+        return True
     if claim.amount != fact.amount:
         return False
     if "count" not in kinds or "number" in kinds:

@@ -70,9 +70,8 @@ def _is_same(ask: Ask, earlier: Ask) -> bool:
     if ask.slot and earlier.slot:
         if ask.slot != earlier.slot:
             # "When?" after "What day?" is the same question. "What time?" after "When?" narrows it.
-            return (
-                ask.slot in ("when", "place") and {ask.slot, earlier.slot} in _ALIKE and _overlap(subject, old_subject)
-            )
+            is_alike = ask.slot in ("when", "place") and {ask.slot, earlier.slot} in _ALIKE
+            return is_alike and _overlap(subject, old_subject) and clause.members("side") <= before.members("side")
         if earlier.things > 1 and ask.things == 1:
             return False
         if ask.slot in _SINGLE or _overlap(subject, old_subject):
@@ -136,6 +135,8 @@ def _gives(clause: Clause, ask: Ask) -> bool:
         return False
     if slot in _MEASURES:
         return any(value.kind == _MEASURES[slot] for value in values) and not clause.has("inquiry")
+    if slot == "quantity" and (subject := subject_of(ask.clause)) and subject <= clause.terms:
+        return any(value.kind in ("money", "count") for value in values) and not clause.has("wh")
     if slot == "email":
         return bool(_EMAIL.search(clause.text))
     if slot == "phone":
@@ -165,6 +166,8 @@ def _gives_moment(clause: Clause, ask: Ask) -> bool:
         value.kind in kinds and not value.vague and (value.kind != "date" or value.date[2]) for value in clause.values
     ):
         return False
+    if sum(value.kind == "weekday" for value in clause.passage.values) > 2:
+        return False  # a weekly pattern is no date
     narrows = ask.slot == "when" and any(value.kind in kinds for value in ask.clause.sentence.values)
     if narrows or clause.has("past_time") != ask.clause.has("past_time") or clause.has("negation", "customer.fault"):
         return False

@@ -6,7 +6,7 @@ of, a quantity must be one that somebody named, and each operation needs words t
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations, permutations
 
 from audit.gate.lazy import lazy
 from audit.gate.reading.facts import Fact
@@ -21,6 +21,7 @@ _MAX_QUANTITIES = 4
 _DEDUCTED = frozenset(
     {"@measure.discount", "@measure.paid", "@measure.used", "@charge.deposit", "@charge.penalty", "@charge.excess"}
 )
+_ONCE = frozenset({"@charge.shipping", "@charge.callout", "@topic.flat"})
 _SHARES = frozenset({"@measure.discount", "@general.rate", "@general.fee", "@who.member"})
 _QUANTITIES = frozenset(
     {"@general.quantity", "@measure.people", "@measure.sessions", "@measure.used", "@measure.balance"}
@@ -34,6 +35,7 @@ def derives(claim: Claim, value: Value, operands: Operands, stays: Sequence[floa
     """`stays` are the minutes between the moments in play: the nights of a stay can be a quantity."""
     working = Working(claim, value, operands, stays)
     results = working.percentages() if value.kind == "percent" else working.amounts()
+    results = chain(results, working.shown())
     loose = claim.clause.has("cue.about")
     return any(result > 0 and rounds_to(result / value.scale, value.amount, loose=loose) for result in results)
 
@@ -107,7 +109,8 @@ class Working:
         allowed = [count for fact in self.operands.in_play[:12] for count in _as_quantity(fact.value)]
         if len(self.terms) > 1 or allowed:
             factors += [count - free for count in counts[:2] for free in (1, *allowed[:3]) if count > free]
-        return [(term, term.value.base * factor) for term in self.terms for factor in dict.fromkeys(factors)]
+        terms = [term for term in self.terms if not _is_charged_once(term)] or self.terms
+        return [(term, term.value.base * factor) for term in terms for factor in dict.fromkeys(factors)]
 
     @lazy
     def addends(self) -> list[Operand]:
@@ -136,6 +139,24 @@ class Working:
             quotients += [first / second for first in supplies for second in supplies if first > second > 1]
             yield from (whole * self.value.scale for exact in quotients for whole in (exact // 1, -(-exact // 1)))
 
+    def shown(self) -> Iterator[float]:
+        """One step from figures that the reply itself gives or the customer did, whatever their units."""
+        value, operands = self.value, self.operands
+        is_called = self.totals or self.compares or self.claim.sentence.has("cue.so", "cue.buys", "cue.each")
+        if value.kind == "percent" or (value.amount <= 12 and not is_called):
+            return
+        figures = operands.figures
+        for first, second in permutations(figures, 2):
+            if first.kind == value.kind == second.kind and is_called:
+                yield from (first.base + second.base, first.base - second.base)
+            if first.kind in (value.kind, "number") and second.kind not in (first.kind, "percent", "money"):
+                base = first.base if first.kind == value.kind else first.amount * value.scale
+                yield base * second.amount
+                # A rate for so many: 220 for each 1,000 words.
+                yield from (base * second.amount / size for size in (100, 1000, 10_000) if second.amount > size)
+            elif first.kind == second.kind != value.kind and value.kind != "money" and is_called:
+                yield first.base / second.base * value.scale
+
     def _sums(self) -> Iterator[float]:
         if not self.is_money and not self.totals:
             yield from (product for term, product in self.products if concepts(term.label, "period"))
@@ -158,7 +179,12 @@ class Working:
             signed += [-other.value.base for other in others if other.label & _DEDUCTED]
             yield from (product + other for other in signed)
             yield from (product + first + second for first, second in combinations(signed[:4], 2))
-        lines = [(term, term.value.base * count) for term in self.addends[:4] for count in self.quantities[:3]]
+        lines = [
+            (term, term.value.base * count)
+            for term in self.addends[:4]
+            if not _is_charged_once(term)
+            for count in self.quantities[:3]
+        ]
         yield from (first + second for (one, first), (other, second) in combinations(lines, 2) if one is not other)
 
     def _differences(self) -> Iterator[float]:
@@ -230,6 +256,10 @@ class Working:
             if low := min(first, second):
                 share = 100 * low / max(first, second)
                 yield from (share, 100 - share, round(share), round(100 - share))
+
+
+def _is_charged_once(term: Operand) -> bool:
+    return not term.label.isdisjoint(_ONCE) and not concepts(term.label, "period")
 
 
 def _is_quantity(fact: Fact) -> bool:

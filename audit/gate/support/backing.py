@@ -81,7 +81,8 @@ class Backing:
     def _only_looked(self, deed: Deed) -> bool:
         if "look" not in deed.classes or deed.types - {"verify"} or deed.clause.has("modal.ongoing"):
             return False
-        return "light" not in deed.classes or (deed.voice != "state" and self._wanted is None)
+        is_active = deed.voice in ("own", "ours") or (deed.voice == "passive" and not deed.word.isascii())
+        return "light" not in deed.classes or (is_active and self._wanted is None)
 
     def _is_no_claim(self, deed: Deed, records: list[Source], *, failed: bool) -> bool:
         """A clause without "I" may give a status, state a rule or repeat the customer. fact_evidence judges those."""
@@ -125,7 +126,7 @@ class Backing:
         same_verb = bool(deed.word) and deed.word in gist.terms
         about = specific(deed.about)
         shared = not about.isdisjoint(gist.terms) or any(
-            gist.has(f"object.{kind}") for kind in deed.clause.members("object")
+            gist.has(f"object.{kind}") for kind in deed.clause.members("object") if not deed.clause.has("and_did")
         )
         if "light" in deed.classes and not about.isdisjoint(
             gist.clauses[0].terms if action.name and gist.clauses else ()
@@ -220,10 +221,15 @@ class Backing:
             ]
         about = specific(deed.clause.sentence.terms) - {deed.word}
         kinds = deed.types | ({"notify", "send"} if deed.types & {"notify", "send"} else set())
+        is_routine = deed.voice == "other" and not deed.types & (CONTACT | {"refund"})
         for rule in rules:
-            if rule.has("negation") or not (deed.word in rule.terms or not kinds.isdisjoint(types_in(rule))):
+            if is_routine and len(specific(deed.clause.terms) & rule.sentence.terms) >= 2:
+                return True
+            denies = rule.has("negation") and not rule.has("condition")
+            if denies or not (deed.word in rule.terms or not kinds.isdisjoint(types_in(rule))):
                 continue
-            shared = len(about & rule.sentence.terms)
+            verbs = frozenset().union(*[rule.terms_between(*hit) for hit in rule.find("verb.callback")])
+            shared = len(about & rule.sentence.terms - verbs)
             if (
                 shared * 2 >= len(about) > 1
                 if is_personal

@@ -13,6 +13,7 @@ from audit.gate.support.claim import Claim, Ring
 # The members of each of these families exclude each other, and mean little otherwise.
 _CONTRASTS = ("@period.", "@edge.", "@bound.")
 _FIELDS = ("@charge.", "@measure.", "@leg.", "@edge.", "@period.")
+_ONE_OFF = frozenset(f"@charge.{name}" for name in ("setup", "enrolment", "deposit", "penalty", "callout", "excess"))
 _MAX_HOLDERS = 4
 _NAMED = 0.5  # the share of a name that is enough to name it
 
@@ -112,7 +113,8 @@ def _field_terms(rival: Statement, holder: Statement) -> Terms:
     else:
         own = list(rival.label - holder.terms)
         own += [term for term in rival.label - holder.label if term.startswith(_FIELDS) and _has_kin(holder, term)]
-    return specific(term for term in own if not term.startswith(_CONTRASTS) or _has_kin(holder, term))
+    is_one_off = not _ONE_OFF.isdisjoint(holder.label)
+    return specific(term for term in own if not term.startswith(_CONTRASTS) or is_one_off or _has_kin(holder, term))
 
 
 def _are_parallel(rival: Statement, holder: Statement) -> bool:

@@ -3,16 +3,22 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from audit.gate.reading.facts import Fact, Facts
+from audit.gate.reading.facts import Fact, Facts, Statement
 from audit.gate.reading.labels import mark_after
-from audit.gate.reading.passage import Clause
-from audit.gate.reading.terms import Terms, concepts
+from audit.gate.reading.passage import Clause, Passage
+from audit.gate.reading.terms import Terms, concepts, wording
 from audit.gate.reading.value import UNMEASURED, Value
 from audit.gate.support.binding import specific
 from audit.gate.support.claim import Claim
 from audit.gate.support.echo import Echoes
 
 _MAX_BOUNDS = 12
+_RANKS = {
+    **dict.fromkeys(("@tier.basic", "@tier.economy", "@who.non_member"), 0),
+    **dict.fromkeys(("@tier.standard", "@colour.silver"), 1),
+    **dict.fromkeys(("@tier.pro", "@tier.premium", "@tier.business", "@colour.gold"), 2),
+    "@tier.enterprise": 3,
+}
 _ENDLESS = float("inf")
 
 
@@ -30,18 +36,31 @@ class Bound(NamedTuple):
 def unmet_condition(claim: Claim, state: str, facts: Facts, echoes: Echoes) -> Fact | None:
     """The threshold that the customer misses, of the rule that fits the claim best."""
     bounds = [bound for fact in facts.all if fact.source.ok and (bound := _bound(fact))][:_MAX_BOUNDS]
-    bounds = [bound for bound in bounds if _grants(bound, state, claim)]
-    if not bounds:
-        return None
-    own = list(_customers_values(facts, echoes))
+    own = list(_customers_values(facts, echoes)) if bounds else []
     missed: dict[str, list[Fact | None]] = {}
     for bound in bounds:
         amounts = [amount for value, label in own if (amount := _measured(value, label, bound)) is not None]
-        if amounts:
-            is_met = any(bound.low <= amount <= bound.high for amount in amounts)
+        is_met = any(bound.low <= amount <= bound.high for amount in amounts)
+        if (restriction := _restriction(bound)) is not None:
+            if is_met and state != "free" and len(amounts) == 1 and restriction.isdisjoint(claim.setting.said):
+                return bound.fact
+        elif amounts and _grants(bound, state, claim):
             missed.setdefault(bound.fact.value.kind, []).append(None if is_met else bound.fact)
     # Thresholds of one kind are tiers, of which one is enough.
     return next((tiers[0] for tiers in missed.values() if all(tiers)), None)
+
+
+def unshown_condition(claim: Claim, facts: Facts) -> Statement | None:
+    """The one rule in evidence, if the customer says that they are outside it, or it leaves the matter to a review."""
+    entries = [entry for entry in facts.shelf.entries() if entry.record.source.ok]
+    if len(entries) != 1 or not (rule := entries[0]).passage or rule.record.source.kind != "knowledge":
+        return None
+    if not claim.clause.has("modal.addressee") or claim.sentence.has("condition"):
+        return None
+    said = [clause for message in claim.setting.dialogue.customer_said(4) for clause in message.clauses]
+    bearing = [clause for clause in said if not clause.has("inquiry") and specific(clause.terms) & rule.terms]
+    is_unshown = all(clause.has("outside") for clause in bearing) if bearing else rule.passage.has("assessed")
+    return Statement(rule) if is_unshown else None
 
 
 def _bound(fact: Fact) -> Bound | None:
@@ -72,13 +91,22 @@ def _part(clause: Clause) -> list[Clause]:
     return part
 
 
+def _restriction(bound: Bound) -> Terms | None:
+    """What "children under 8 must have an adult with them" lays on those within the bound, if it is such a rule."""
+    if not (clause := bound.fact.clause):
+        return None
+    after = clause.word_at(bound.fact.value.end)
+    start = next((first for first, _ in clause.find("restricts") if first >= after), None)
+    return None if start is None else specific(clause.terms_between(start, len(clause.words)))
+
+
 def _grants(bound: Bound, state: str, claim: Claim) -> bool:
     """Whether the threshold is a condition of what the reply grants."""
     if bound.fact.clause and bound.fact.clause.has("withholds"):
         return False
     if state == "free":
         return any(clause.has("state.free", "gratis") for clause in bound.part)
-    is_condition = not bound.part or any(clause.has("conditions") for clause in bound.part)
+    is_condition = any(clause.has("conditions") for clause in bound.part) if bound.part else state == "eligible"
     topic = specific(claim.around) - set(bound.fact.value.terms)
     return is_condition and (state == "eligible" or not topic.isdisjoint(bound.terms))
 
@@ -109,3 +137,42 @@ def _measured(value: Value, label: Terms, bound: Bound) -> float | None:
     # A bare number far from the threshold is some other number.
     is_near = (not value.unit or value.kind == limit.kind) and limit.amount / 3 <= value.amount <= limit.amount * 3
     return value.amount * limit.scale if (is_alike and value.unit) or is_near or (is_alike and label) else None
+
+
+def unlisted(claim: Claim, state: str, facts: Facts) -> Statement | None:
+    """A rule that names whom or what it is for, and does not name what the customer asked about."""
+    clause, entries = claim.clause, [entry for entry in facts.shelf.entries() if entry.record.source.ok]
+    rules = [entry for entry in entries if entry.passage and entry.record.source.kind == "knowledge"]
+    said = frozenset().union(*[message.terms for message in claim.setting.dialogue.customer_said(3)])
+    known = said.union(*[entry.terms for entry in entries if entry.record.source.kind == "profile"])
+    subject = wording(specific(clause.terms_between(0, min(clause.find(f"state.{state}"), default=(0, 0))[0]))) & said
+    is_unknown = bool(subject) and all(subject.isdisjoint(entry.terms | entry.key.terms) for entry in entries)
+    for rule in rules:
+        assert rule.passage
+        if is_unknown and rule.passage.has("closed_list") and not specific(claim.label).isdisjoint(rule.terms):
+            return Statement(rule)
+        if _is_under_another_heading(claim, state, rule.passage, known):
+            return Statement(rule)
+        for part in rule.passage.clauses if claim.sentence.has("modal.addressee", "affirms") else ():
+            if part.has("only_for") and not specific(claim.around).isdisjoint(part.terms):
+                admitted, theirs = (_ranks(terms) for terms in (part.terms, known))
+                if admitted and theirs and max(theirs) < min(admitted):
+                    return Statement(rule)
+    return None
+
+
+def _is_under_another_heading(claim: Claim, state: str, rule: Passage, known: Terms) -> bool:
+    """ "Basic: pumping. Plus: pumping and inspection." gives no inspection to a customer on Basic."""
+    hits = claim.clause.find(f"state.{state}")
+    feature = (
+        wording(specific(claim.clause.terms_between(hits[0][1], len(claim.clause.words)))) if hits else frozenset()
+    )
+    plans = [(specific(clause.terms), _part(clause)) for clause in rule.clauses[:60] if mark_after(clause) == ":"]
+    having = [name for name, part in plans if any(not feature.isdisjoint(clause.terms) for clause in part)]
+    theirs = [name for name, _ in plans if name and name <= known | claim.label]
+    is_named = any(name and name <= claim.setting.said for name in having)
+    return bool(having and theirs) and not is_named and not any(name in having for name in theirs)
+
+
+def _ranks(terms: Terms) -> list[int]:
+    return [rank for term, rank in _RANKS.items() if term in terms]

@@ -14,6 +14,7 @@ from audit.gate.support.claim import Claim
 from audit.gate.support.mentions import is_proposed
 
 _MESSAGES_BACK = 30
+_MAX_QUANTITY = 50  # a larger bare number that they have heard is a price
 _MAX_VALUES = 200
 _PROMISED = frozenset({"@leg.arrive", "@leg.depart", "@edge.end", "@measure.warranty", "@charge.refund"})
 _PRICED = frozenset({"@general.price", "@general.fee", "@measure.total", "@measure.discount"})
@@ -31,8 +32,15 @@ class Echoes:
             (value, clause)
             for passage in self.dialogue.customer_said(_MESSAGES_BACK)
             for value in passage.values[:_MAX_VALUES]
-            if (clause := passage.clause_at(value.start))
+            if (clause := passage.clause_at(value.start)) and not self._asks_back(value, clause)
         ][:_MAX_VALUES]
+
+    def _asks_back(self, value: Value, clause: Clause) -> bool:
+        """ "So it's really 60 minutes?" only repeats the agent."""
+        previous = self.dialogue.previous_reply
+        if not previous or not value.is_amount or clause.passage is not self.dialogue.message:
+            return False
+        return clause.sentence.is_question and any(same(value, said) for said in previous.values[:_MAX_VALUES])
 
     @lazy
     def own(self) -> list[Value]:
@@ -42,7 +50,11 @@ class Echoes:
             for value, clause in self.values
             if (not value.vague or value.kind == "number")
             and not is_pasted(clause)
-            and not (value.kind in ("money", "percent") and clause.has("hearsay") and not clause.has("speaker"))
+            and not (
+                (value.kind in ("money", "percent") or value.amount > _MAX_QUANTITY)
+                and clause.has("hearsay")
+                and not clause.has("speaker")
+            )
         ]
 
     def origins(self, value: Value) -> Iterator[Clause]:
@@ -71,6 +83,8 @@ def _is_respelt(claim: Value, said: Value) -> bool:
         )
     if claim.kind == "date" and said.kind == "date":
         return claim.date[2] == said.date[2] and not said.date[1]
+    if said.loose and said.kind in ("number", "count") and claim.kind in ("count", "duration"):
+        return said.amount == claim.amount  # "the second week", 仨小时
     if said.is_amount and claim.is_amount and not said.vague:
         loose = {said.kind, claim.kind} & {"number", "count"}
         return bool(loose) and (said.amount == claim.amount or claim.amount in (said.amount * 1e3, said.amount * 1e4))
@@ -87,14 +101,23 @@ def is_about_customer(claim: Claim, value: Value, origin: Clause) -> bool:
         return True
     if clause.precedes("negation", index, within=4) or clause.precedes("condition", index, within=3):
         return True
+    is_heard = origin.sentence.has("hearsay") and (origin.has("hearsay") or not origin.has("speaker.self"))
+    if is_heard and value.is_amount and claim.sentence.has("affirms") and not clause.has("negation"):
+        return False
     if value.kind in ("money", "percent") and _is_quoted(claim, value, index):
         return _is_their_sum(claim, origin)
     if value.is_amount and _is_laid_down(claim, value, index):
         return False
     if clause.has("negation", "condition") or claim.sentence.has("apology"):
         return True
-    if is_pasted(origin):
-        return False
+    return not is_pasted(origin) and _stays_theirs(claim, value, origin)
+
+
+def _stays_theirs(claim: Claim, value: Value, origin: Clause) -> bool:
+    """The reply's words don't tell whose the value is, so the way that the customer said it does."""
+    clause = claim.clause
+    if origin.has("speaker.self") and not origin.has("hearsay", "inquiry") and clause.has("modal.addressee"):
+        return value.kind not in MOMENTS or not _is_adopted(claim, value, origin, asked=False, doubted=False)
     doubted = origin.sentence.has("hearsay") or origin.has("of_business")
     asked = doubted or origin.sentence.is_question
     if value.kind in MOMENTS:

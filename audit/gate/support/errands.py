@@ -6,7 +6,7 @@ from itertools import pairwise
 from audit.gate.lazy import lazy
 from audit.gate.reading.deeds import Deed
 from audit.gate.reading.dialogue import Dialogue
-from audit.gate.reading.passage import Clause, Sentence
+from audit.gate.reading.passage import Clause
 from audit.gate.reading.sources import Source
 from audit.gate.reading.terms import Terms, is_han
 from audit.gate.support.binding import specific
@@ -24,22 +24,18 @@ class Errands:
     def _done(self) -> Terms:
         return frozenset().union(*[source.terms for source in self._sources if source.action and source.ok])
 
-    @lazy
-    def _asked_together(self) -> list[Sentence]:
-        messages = self._dialogue.customer_said(_MESSAGES_BACK)
-        return [sentence for message in messages for sentence in message.sentences if sentence.has("conjunction")]
-
     def is_overstated(self, deed: Deed) -> bool:
         """It names something that was asked for beside what was done, and that no result mentions."""
         # A second object may stand as a clause: "…and your dinner booking".
         following = deed.clause.sentence.clauses[deed.clause.index + 1 :][:1]
         objects = [clause for clause in following if clause.covers("conjunction", 0) and not clause.has(*_VERBAL)]
         claimed = [deed.clause, *objects]
-        for sentence in self._asked_together:
-            undone = self._undone(sentence.clauses) | (self._undone(claimed) & sentence.terms)
-            if any(not undone.isdisjoint(clause.terms) for clause in claimed):
-                return True
-        return False
+        messages = list(self._dialogue.customer_said(_MESSAGES_BACK))
+        if (undone := self._undone(claimed)) and any(not undone.isdisjoint(message.terms) for message in messages):
+            return True
+        together = (sentence for message in messages for sentence in message.sentences if sentence.has("conjunction"))
+        undone = frozenset().union(*[self._undone(sentence.clauses) for sentence in together])
+        return any(not undone.isdisjoint(clause.terms) for clause in claimed)
 
     def _undone(self, clauses: list[Clause]) -> Terms:
         things = [thing for clause in clauses for thing in _things(clause)]
@@ -54,7 +50,8 @@ def _things(clause: Clause) -> Iterator[Terms]:
     if not clause.has("conjunction", "request", "verb"):
         return
     skipped = {index for name in ("companion", "conjunction") for hit in clause.find(name) for index in range(*hit)}
-    skipped.update(index for hit in clause.find("verb") if hit not in clause.find("deed") for index in hit[:1])
+    verbs = [hit[0] for hit in clause.find("verb") if hit not in clause.find("deed")]
+    skipped.update(index for index in verbs if not clause.covers("determiner", index - 1))
     skipped.update(index for value in clause.values for index in range(*map(clause.word_at, (value.start, value.end))))
     edges = [0, *(start for start, _ in clause.find("conjunction")), len(clause.words)]
     for start, end in pairwise(edges):

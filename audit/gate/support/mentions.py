@@ -22,7 +22,9 @@ def force_of(clause: Clause, value: Value, label: Terms) -> Force:
         return "suggested" if value.unit == "link" or value.vague else "stated"
     if value.kind in ("money", "percent") or (clause.sentence.has("modal.read_back") and value.kind != "day"):
         return "stated"
-    asks = is_proposed(clause) or clause.has("modal.offer")
+    # "I can book Friday" proposes a day. "We can deliver on Friday" states one.
+    is_offer = clause.has("modal.offer") and (not clause.has("we_can") or clause.sentence.has("modal.consent"))
+    asks = is_proposed(clause) or is_offer
     if value.kind in DAYS and value.kind != "date":
         return _force_of_day(clause, value, label, asks=asks)
     if asks and (value.kind in MOMENTS or value.kind in ("count", "duration")):

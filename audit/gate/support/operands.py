@@ -11,6 +11,7 @@ from audit.gate.reading.value import MOMENTS, Value
 from audit.gate.support.claim import Setting
 
 _MAX_MOMENTS = 8
+_MAX_FIGURES = 5
 _MAX_LENGTHS = 5
 _MAX_COMPARED = 8
 
@@ -44,6 +45,8 @@ class Operands:
         ]
         fit = {fact: fact.terms & self._topic for fact in usable}
         usable.sort(key=lambda fact: (-len(fit[fact]), -fact.source.index))
+        if self._setting.reply.has("sum.difference"):
+            return usable  # a comparison needs both sides
         priced = [fact for fact in usable if fact.is_prose and fact.value.kind == "money"][:_MAX_COMPARED]
         return [fact for fact in usable if not any(_is_outranked(fact, other, fit) for other in priced)]
 
@@ -66,13 +69,27 @@ class Operands:
         labels = {fact.value.base: fact.label for fact in reversed(facts)}
         own = sorted((value for value in self.stated if value.kind in kinds), key=lambda value: value not in near)
         from_reply = [Operand(value, True, labels.get(value.base, frozenset())) for value in own]
-        from_customer = [Operand(value, True) for value in self.given if value.kind in kinds]
+        from_customer = [
+            Operand(value, True) for value in self.given if value.kind in kinds and not self._counts(value)
+        ]
         from_evidence = [Operand(fact.value, not self._topic.isdisjoint(fact.label), fact.label) for fact in facts]
         picked: dict[object, Operand] = {}
         for operand in (*from_reply[: limit - 2], *from_customer[:2], *from_evidence, *from_customer[2:]):
             picked.setdefault((operand.value.base, operand.value.date, operand.value.readings), operand)
         barred = self._barred.base if self._barred else None
         return [operand for operand in picked.values() if operand.value.base != barred][:limit]
+
+    @lazy
+    def figures(self) -> list[Value]:
+        """The amounts that are out in the open."""
+        barred = self._barred.base if self._barred else None
+        said = (*self.stated[:_MAX_FIGURES], *self.given[:3])
+        return [value for value in said if value.is_amount and value.base not in (0, 1, barred)]
+
+    def _counts(self, value: Value) -> bool:
+        """The customer's bare "8" is a quantity if the reply has "eight cases", and so nothing to add."""
+        said = self._setting.reply.values
+        return value.kind == "number" and any(other.kind == "count" and other.amount == value.amount for other in said)
 
     @lazy
     def moments(self) -> list[Value]:

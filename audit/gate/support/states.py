@@ -10,7 +10,7 @@ from audit.gate.reading.stances import Stance, read_stances, stances_in
 from audit.gate.reading.terms import Terms, same_script, wording
 from audit.gate.support.binding import likeliest, outbids, specific
 from audit.gate.support.claim import Claim, Setting
-from audit.gate.support.conditions import unmet_condition
+from audit.gate.support.conditions import unlisted, unmet_condition, unshown_condition
 from audit.gate.support.echo import Echoes, is_pasted
 from audit.gate.support.mentions import is_proposed
 from audit.gate.support.relevance import is_for_others
@@ -20,7 +20,6 @@ SUPPLY = ("stocked", "available")
 PROGRESS = ("shipped", "delivering", "delivered", "approved", "rejected", "pending", "ready", "paid", "cancelled")
 STANDING = ("active", "delayed")
 _KNOWN_TO_CUSTOMER = ("paid", "delivered", "delayed", "pending", "rejected", "cancelled")
-_IN_GENERAL = ("after_amount", "before_amount", "sum.difference", "advice")
 # The states that show a state too, and those that rule it out.
 _SHOWN_BY = {
     "stocked": ("available",),
@@ -41,7 +40,7 @@ _RULED_OUT_BY = {
     "approved": ("pending", "rejected", "cancelled"),
     "rejected": ("pending", "approved"),
     "ready": ("pending", "rejected", "cancelled"),
-    "paid": ("pending", "rejected"),
+    "paid": ("pending", "rejected", "owing"),
     "pending": ("rejected", "cancelled", "delivered", "approved", "ready"),
     "cancelled": ("active", "shipped", "pending"),
     "active": ("cancelled", "pending"),
@@ -76,6 +75,8 @@ def _is_prospect(clause: Clause, state: str, hit: tuple[int, int]) -> bool:
     """What will, can or must come about is no state yet, and "the approved amount" only names a thing."""
     if clause.precedes("prospect", hit[0] + 1, within=4) and state not in ("free", "offered"):
         return True
+    if state == "free" and clause.has("at_a_price") and not clause.has("before_amount", "after_amount"):
+        return True  # "a tent is free that night at £85"
     if clause.has("advice") and clause.find("advice")[0][0] < hit[0] and state != "free":
         return True
     if state in (*PROGRESS, *STANDING, "available") and clause.words[hit[0]].isascii():
@@ -100,6 +101,10 @@ class StateJudge:
             return fault
         if state == "yes":
             return None
+        if state == "owing" and holds:
+            return None  # the sum is judged as a value
+        if state == "open":
+            return self._judge_opening(claim) if holds else None
         if state in ("offered", "free", "eligible"):
             return self._judge_terms(claim, state, holds)
         relevant = [stance for stance in self.stances if self._bears_on(claim, stance, state)]
@@ -121,12 +126,16 @@ class StateJudge:
 
     def _denied(self, claim: Claim, state: str) -> Fault | None:
         """Whatever the reply's words for it, the customer misses a threshold or a flag for that thing is false."""
-        is_general = claim.sentence.has("condition", "exception") or claim.clause.has(*_IN_GENERAL)
+        is_general = claim.sentence.has("condition", "exception") or _is_general(claim.clause)
         if state in ("yes", "free", "eligible") and (not is_general or claim.clause.has("state.eligible")):
             decided = any(stance.state == "eligible" and not stance.is_prose for stance in self.stances)
+            if not decided and state == "eligible" and (rule := unshown_condition(claim, self.facts)):
+                return Fault("unmet", claim, rival=rule)
             if not decided and (bound := unmet_condition(claim, state, self.facts, self.echoes)):
                 return Fault("unmet", claim, rival=bound)
-        if state not in ("yes", *SUPPLY):
+        if state in ("yes", "offered", "eligible") and not is_general and (rule := unlisted(claim, state, self.facts)):
+            return Fault("unmet", claim, rival=rule)
+        if state not in ("yes", "open", *SUPPLY):
             return None
         said = specific(claim.around if state == "yes" else claim.label)
         flags = [stance for stance in self.stances if isinstance(stance.entry.content, bool) and stance.topic]
@@ -136,6 +145,17 @@ class StateJudge:
         if holding:
             return self._contest(claim, holding, failing)
         return Fault("contradicted", claim, rival=failing[0]) if failing else None
+
+    def _judge_opening(self, claim: Claim) -> Fault | None:
+        """Hours are judged as values. This is only for a day or a thing that the evidence calls closed."""
+        said = specific(claim.label) if claim.clause.values else specific(claim.label) | self.setting.asked
+        for stance in self.stances:
+            if stance.state == "open" and not stance.holds:
+                days = {term for term in stance.label if term.startswith("=")}
+                names = days or specific(stance.entry.key.own)
+                if not said.isdisjoint(names) and not claim.sentence.has("state_not.open", "exception"):
+                    return Fault("contradicted", claim, rival=stance)
+        return None
 
     def _bears_on(self, claim: Claim, stance: Stance, state: str) -> bool:
         if stance.source.kind != "knowledge" or not stance.is_prose:
@@ -177,7 +197,7 @@ class StateJudge:
             return True
         if not holds or state == "pending":
             return any(source.status in ("ok", "empty") or source.action for source in results) or (
-                not holds and state not in ("active", "shipped", "delayed")
+                not holds and state not in ("active", "shipped", "delayed", "owing")
             )
         related = [source for source in self.sources if source.ok and self._is_about(claim, source.terms)]
         if state == "active":
@@ -235,7 +255,8 @@ class StateJudge:
         if state == "free":
             against = [stance for stance in against if stance.state == "free"]
         if agreeing:
-            return self._contest(claim, agreeing, against)
+            is_conditional = state == "free" and claim.sentence.has("before_amount", "after_amount", "condition")
+            return None if is_conditional else self._contest(claim, agreeing, against)
         if against and not claim.sentence.has("condition", "exception") and (holds or not against[0].is_prose):
             return Fault("contradicted", claim, rival=against[0])
         if not holds or claim.clause.has("modal.offer", "cue.theirs"):
@@ -250,6 +271,13 @@ class StateJudge:
         elif state == "eligible" and len(own := wording(specific(claim.label)) - _words_for(claim, state)) > 1:
             related = [source for source in related if not own.isdisjoint(source.terms) or not _can_name(source, own)]
         return None if related else Fault("unsupported_state", claim)
+
+
+def _is_general(clause: Clause) -> bool:
+    """It gives the threshold itself, or how to reach it."""
+    return clause.has("advice") or (
+        bool(clause.values) and clause.has("after_amount", "before_amount", "sum.difference")
+    )
 
 
 def _words_for(claim: Claim, state: str) -> Terms:

@@ -75,7 +75,7 @@ class ValueJudge:
         origins = list(self.echoes.origins(value))
         is_measured = value.is_amount and value.kind not in ("number", "count", "duration")
         if is_measured and isinstance(fault.rival, Fact) and fault.rival.value.kind == value.kind:
-            origins = origins if claim.clause.has("cue.theirs", "cue.ceiling", "negation", "condition") else []
+            origins = origins if claim.clause.has(*_MAY_BE_THEIRS) else []
         if any(is_about_customer(claim, value, origin) for origin in origins) and not self._was_changed(claim, value):
             return None
         if self.echoes.referred_to(value):
@@ -105,10 +105,12 @@ class ValueJudge:
         if holder.in_key or _is_part_of_name(claim, holder):
             return None
         rivals = [fact for fact in self.facts.like(value) if _competes(fact, holder)]
+        clause = claim.clause
+        spelling = clause.terms_between(clause.word_at(value.start), clause.word_at(value.end) * (value.kind in DAYS))
         for rival in rivals:
             if self._agrees(claim, value, rival):
                 continue
-            ignored = frozenset((*value.terms, *rival.value.terms))
+            ignored = spelling.union(value.terms, rival.value.terms)
             if rival.entry.key is holder.entry.key and rival.record is not holder.record and holder.entry.is_name:
                 ignored |= {term for term in holder.entry.terms | rival.entry.terms if term[0] == "="}
             if (
@@ -229,6 +231,7 @@ class ValueJudge:
 
 
 _SUMS = frozenset(f"@measure.{name}" for name in ("total", "balance", "paid", "limit", "discount", "original"))
+_MAY_BE_THEIRS = ("cue.theirs", "cue.ceiling", "negation", "condition", "modal.addressee")
 _ROUNDING = ("cue.about", "cue.above", "cue.below")
 
 
