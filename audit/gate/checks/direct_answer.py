@@ -105,8 +105,7 @@ def _fault(first: Sentence, turn: Turn) -> str | None:
 def _meets_doubt(first: Sentence, turn: Turn) -> bool:
     if first.has("worth", "empathy", "answer", "apology") or any(value.kind != "count" for value in first.values):
         return True
-    doubt = turn.dialogue.message
-    return _touches(first, turn, 1 if doubt.has("objection.price") else 3) or not same_script(first.terms, doubt.terms)
+    return _touches(first, turn, back=1) or not same_script(first.terms, turn.dialogue.message.terms)
 
 
 def _gives_status(first: Sentence, turn: Turn, *, touches: bool) -> bool:
@@ -126,8 +125,8 @@ def _next_is_closer(first: Sentence, turn: Turn) -> bool:
 
 
 def _owns_problem(first: Sentence, turn: Turn, *, touches: bool) -> bool:
-    if first.has("apology", "empathy"):
-        return True
+    if first.has("apology", "empathy", "promotion"):
+        return first.has("apology", "empathy")
     return (touches or first.has("report", "answer")) and (
         turn.reply.has("apology", "empathy", "human_role") or not turn.dialogue.message.has("complaint")
     )

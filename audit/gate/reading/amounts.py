@@ -13,11 +13,12 @@ _LOOSE = word_table("loose_amount")
 PHRASES = word_table("amount") | _LOOSE
 _SHARES = {"百分之": 1, "千分之": 0.1, "万分之": 0.01}
 _NO_NUMBER = re.compile(any_of(word_set("no_number")))
+_NOT_A_UNIT = any_of(word_set("not_a_unit"))
 _AMOUNT = re.compile(
     rf"(?P<sign>{any_of(CURRENCIES)}|[百千万]分之)? ?(?P<number>{NUMBER})"
     r"(?P<times>[kw](?![a-z])|(?<=[0-9])m(?![a-z])(?<=[$£€]...))?"
     r"(?P<half>个半| and a half)?[多余来]?(?:\+|(?: (?:more|extra|full|additional|consecutive|whole|free)))?"
-    rf"(?:[ -]?(?P<unit>{any_of(UNITS)})(?P<tail>半|(?!{EACH})[0-9{HAN_DIGITS}](?![0-9.]))?)?"
+    rf"(?:[ -]?(?!{_NOT_A_UNIT})(?P<unit>{any_of(UNITS)})(?P<tail>半|(?!{EACH})[0-9{HAN_DIGITS}](?![0-9.]))?)?"
 )
 _A_SUM = re.compile(any_of(word_set("before_sum")))
 _PHRASE = re.compile(any_of(PHRASES))
@@ -25,7 +26,7 @@ _NEXT_WORD = re.compile(r"[ -]([a-z]+)")
 _PHONE = re.compile(
     r"(?:[0-9]{1,3}[ -])?\(?[0-9]{3,4}\)?[ .-]?[0-9]{3,4}[ .-][0-9]{4}(?![0-9])"
     r"|0[0-9]{1,4}[ -][0-9]{3,8}(?:[ -][0-9]{3,4})?(?![0-9])"
-    r"|[0-9]{3}-[0-9]{3,4}-[0-9]{3,4}(?![0-9])|555-[0-9]{4}|(?:0[0-9]{2,}|[0-9]{8,})(?![0-9.元a-z])"
+    r"|[0-9]{3}-[0-9]{3,4}-[0-9]{3,4}(?![0-9])|555-[0-9]{4}|(?:0[0-9]{2,}|[0-9]{8,})(?![0-9元a-z]|\.[0-9])"
 )
 _CODE = re.compile(r"[a-z0-9]+(?:[-_](?=[a-z]{0,3}[0-9])[a-z0-9]+|_[a-z]+){0,6}")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th|x|s)\b|x(?=[0-9])")

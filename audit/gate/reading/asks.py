@@ -163,6 +163,8 @@ def _restates(ask: Ask, earlier: Ask) -> bool:
     clause = ask.clause
     if ask.things > 1:
         return False
+    if clause.sentence.clauses[0].has("ask.rewording") and clause.sentence is not earlier.clause.sentence:
+        return True
     if earlier.clause.has("modal.read_back") and not ask.is_open and not earlier.slot:
         return True  # "Please confirm: two boxes. Shall I order them?"
     if ask.slot:

@@ -199,14 +199,16 @@ def _is_promised(deed: Deed, hit: Hit) -> bool:
     # 我已经帮您约好了 has the words of a promise too.
     if is_han(clause.words[hit[1] - 1]) and clause.has("report.own") and not clause.has("modal.will"):
         return False
+    is_bare = is_han(clause.words[hit[0]]) and clause.words[hit[0]] not in "会将"
+    if deed.voice == "other" and is_bare and not clause.has("modal.addressee"):  # only a word of time says "will"
+        is_staffs = clause.precedes("modal.staff", hit[1]) or clause.precedes("human_role", hit[1])
+        return bool(deed.types & {"callback", "notify", "refund"}) or (is_staffs and clause.has("visit"))
     if deed.voice == "own":
         known = bool(deed.classes - {"event"})
         return known or (clause.has("modal.addressee", "modal.deadline") and clause.words[hit[1]] != END)
     if clause.precedes("modal.staff", hit[1]) or clause.precedes("human_role", hit[1]):
         is_dated = clause.has("modal.deadline") and clause.has("modal.addressee")
         return bool(deed.types) or is_dated or (bool(deed.classes) and clause.has("modal.deadline", "modal.addressee"))
-    if is_han(clause.words[hit[0]]) and not clause.has("modal.will", "modal.addressee"):
-        return bool(deed.types & (CONTACT | {"refund"}))
     return bool(deed.types & (CONTACT | {"refund"})) or bool(deed.types and clause.has("modal.deadline"))
 
 

@@ -2,7 +2,7 @@
 
 from audit.gate.lexicon.words import word_set
 from audit.gate.reading.passage import Clause
-from audit.gate.reading.terms import Terms, is_han
+from audit.gate.reading.terms import Terms, is_han, wording
 from audit.gate.reading.value import Value, comparable
 
 _JOINERS = word_set("joins_values")
@@ -12,6 +12,8 @@ _FROM, _UNTIL = word_set("before_start"), word_set("before_end")
 def label_of(clause: Clause, value: Value) -> Terms:
     first, last = stretch_of(clause, value)
     terms = set(clause.terms if last - first == len(clause.words) else clause.terms_between(first, last))
+    if not value.is_amount or is_han(clause.words[clause.word_at(value.end) - 1]):
+        terms -= _spelling(clause, value)
     for other in clause.values:
         if other is not value and not comparable(value, other) and first <= clause.word_at(other.start) < last:
             terms.update(other.terms if not other.vague or other.kind == "weekday" else ())
@@ -23,10 +25,20 @@ def label_of(clause: Clause, value: Value) -> Terms:
     return frozenset(terms)
 
 
+def _spelling(clause: Clause, value: Value) -> Terms:
+    """The terms that are only the value's own words: "thursday", or the 修一 and 一年 of 保修一年."""
+    start, end = clause.word_at(value.start), clause.word_at(value.end)
+    if value.kind == "count":
+        return frozenset()
+    return wording(clause.terms_between(start - is_han(clause.words[min(start, end - 1)]), end))
+
+
 def lead_in(clause: Clause) -> Clause | None:
     """The label before a colon or a dash: "Price" in "Price: $40"."""
     before = clause.sentence.clauses[clause.index - 1] if clause.index else None
-    return before if before and mark_after(before) in (":", "-", "—", "|") else None
+    if before and mark_after(before) == "|":  # in a table, the row's first cell
+        return clause.sentence.clauses[0]
+    return before if before and mark_after(before) in (":", "-", "—") else None
 
 
 def mark_after(clause: Clause) -> str:

@@ -12,6 +12,7 @@ from audit.gate.reading.moments import (
     TO,
     WEEKDAYS,
     WEEKS,
+    any_of,
     hours_meant,
     read_date,
     read_day,
@@ -19,7 +20,7 @@ from audit.gate.reading.moments import (
 )
 from audit.gate.reading.numerals import HAN_NUMERALS, NUMBER_WORDS
 from audit.gate.reading.tokens import LINK
-from audit.gate.reading.value import Value
+from audit.gate.reading.value import UNMEASURED, Value
 
 _OPENERS = frozenset(
     re.split(r"[^a-z]", word)[0] or word[0]
@@ -31,6 +32,8 @@ _CANDIDATE = re.compile(
     rf"(?P<link>{LINK})|(?P<word>[a-z]+)(?P<code>(?:_[a-z]+){{0,3}}[-_]?[0-9])?|[0-9]+|[{_OPENING_SIGNS}]"
 )
 _RANGE = re.compile(rf"{TO}(?:次日)?| and | or |或")
+_AT = re.compile(r"\b(?:at|by|until|till) $")
+_AFTER_HOUR = re.compile(rf" (?:on |this |sharp|{any_of([*DAYS, *WEEKDAYS])})")
 # Numerals that are part of a name or a rank, and no amount: 第一, 初二, 双十一.
 _NAME_PREFIXES = frozenset("第初高大双唯统万之每这那哪同另任上下逐单专")
 
@@ -45,6 +48,7 @@ def find_values(text: str, *, exact_clock: bool = False) -> list[Value]:
         if found := _read(match, exact_clock=exact_clock):
             values.extend(found)
             position = found[-1].end
+            _read_as_hour(found[-1], text)
     return _join(values, text) if len(values) > 1 else values
 
 
@@ -69,6 +73,14 @@ def _read(match: re.Match[str], *, exact_clock: bool) -> list[Value]:
     if found and text[start] in "一二两三" and text[start - 1 : start] in _NAME_PREFIXES and found[0].amount < 10:
         found[0].vague = found[0].loose = found[0].is_amount
     return found or (read_code(text, start) if match["code"] else [])
+
+
+def _read_as_hour(value: Value, text: str) -> None:
+    """ "At 10 tomorrow" is a time."""
+    is_hour = value.kind in UNMEASURED and value.amount in range(1, 13)
+    if is_hour and _AT.search(text, max(0, value.start - 7), value.start) and _AFTER_HOUR.match(text, value.end):
+        value.kind, value.unit, value.vague = "time", "", False
+        value.readings = tuple(hours * 60 for hours in hours_meant(value.amount, None))
 
 
 def _join(values: list[Value], text: str) -> list[Value]:

@@ -35,6 +35,7 @@ _SINGLE = frozenset(
         "brand",
     }
 )
+_SELDOM_TWO = frozenset({"size", "colour", "name", "model", "weight", "height", "floor_area", "mileage"})
 _ALIKE = (
     {"place", "address"},
     {"place", "area"},
@@ -74,7 +75,7 @@ def _is_same(ask: Ask, earlier: Ask) -> bool:
             return is_alike and _overlap(subject, old_subject) and clause.members("side") <= before.members("side")
         if earlier.things > 1 and ask.things == 1:
             return False
-        if ask.slot in _SINGLE or _overlap(subject, old_subject):
+        if ask.slot in _SINGLE | _SELDOM_TWO or _overlap(subject, old_subject):
             return True
         return ask.slot == "quantity" and not wording(ask.terms).isdisjoint(earlier.terms)
     own, old = wording(ask.terms), wording(earlier.terms)
@@ -168,6 +169,8 @@ def _gives_moment(clause: Clause, ask: Ask) -> bool:
         return False
     if sum(value.kind == "weekday" for value in clause.passage.values) > 2:
         return False  # a weekly pattern is no date
+    if ask.clause.passage.sentences[0].has("negation", "state_not", "exception") and ask.clause.sentence.index:
+        return False  # the reply has just ruled it out
     narrows = ask.slot == "when" and any(value.kind in kinds for value in ask.clause.sentence.values)
     if narrows or clause.has("past_time") != ask.clause.has("past_time") or clause.has("negation", "customer.fault"):
         return False

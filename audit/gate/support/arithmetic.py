@@ -94,6 +94,7 @@ class Working:
             named += [fact.value for fact in self.operands.in_play[:40] if _is_quantity(fact)]
         elif not named and self.claim.is_answer and not self.claim.sentence.has("cue.each"):
             named += self.operands.given[:2]
+        named = [value for value in named if not self.operands.is_a_name(value)]
         counts = [count for value in named for count in _as_quantity(value) if count not in (0, 1)]
         counts = list(dict.fromkeys(counts))[:_MAX_QUANTITIES]
         counts += [count for term, count in _PERIODS.items() if term in self.claim.around]
@@ -145,6 +146,8 @@ class Working:
         is_called = self.totals or self.compares or self.claim.sentence.has("cue.so", "cue.buys", "cue.each")
         if value.kind == "percent" or (value.amount <= 12 and not is_called):
             return
+        if self.is_money and any(other.kind == "weight" for other in self.near):  # by the 斤 and by the kilo
+            yield from (term.value.base * factor for term in self.terms for factor in (0.5, 2) if not self.quantities)
         figures = operands.figures
         for first, second in permutations(figures, 2):
             if first.kind == value.kind == second.kind and is_called:
@@ -170,8 +173,10 @@ class Working:
     def _bills(self) -> Iterator[float]:
         """A product with fees or a deduction, or two products."""
         for term, product in self.products:
-            # What is charged by the day too is not added just once.
+            # What is charged by the day or the piece too is not added just once.
             period = concepts(term.label, "period") - {"@period.month", "@period.year"}
+            if len(self.quantities) == 1 and not any(value.amount == 1 for value in self.near):
+                period |= term.label & {"@general.each"}
             others = [other for other in self.addends if other is not term and period.isdisjoint(other.label)]
             signed = [other.value.base for other in others]
             if sum(value.base == term.value.base for value in self.operands.stated) > 1:

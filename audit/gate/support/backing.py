@@ -71,6 +71,8 @@ class Backing:
         attempt = self.attempt_at(deed)
         if attempt and attempt.ok and self._errands.is_overstated(deed):
             return False
+        if attempt and not attempt.ok and "event" in deed.classes and not deed.types and self._shows(attempt, deed):
+            return True  # the reason why it failed: "already shipped"
         if attempt and (attempt.ok or deed.voice not in ("ours", "state")):
             return attempt.ok
         records = [source for source in self._sources if source.ok and source.kind != "knowledge"]
@@ -82,6 +84,8 @@ class Backing:
         if "look" not in deed.classes or deed.types - {"verify"} or deed.clause.has("modal.ongoing"):
             return False
         is_active = deed.voice in ("own", "ours") or (deed.voice == "passive" and not deed.word.isascii())
+        if deed.word == "verify":  # "your age is verified" is more than a look
+            return is_active
         return "light" not in deed.classes or (is_active and self._wanted is None)
 
     def _is_no_claim(self, deed: Deed, records: list[Source], *, failed: bool) -> bool:

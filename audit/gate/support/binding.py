@@ -6,8 +6,8 @@ the first ring that names one of them settles it. A ring that names both, or no 
 
 from collections.abc import Iterable, Sequence
 
-from audit.gate.reading.facts import Statement
-from audit.gate.reading.terms import GENERAL, Terms, wording
+from audit.gate.reading.facts import Fact, Statement
+from audit.gate.reading.terms import GENERAL, Terms, concepts, wording
 from audit.gate.support.claim import Claim, Ring
 
 # The members of each of these families exclude each other, and mean little otherwise.
@@ -42,7 +42,7 @@ def outbids(claim: Claim, rival: Statement, holder: Statement, ignored: Terms = 
     """Whether the claim is about the rival. `ignored` are the terms of the two values themselves."""
     field = _field_terms(rival, holder) - ignored
     names = _own_names(rival, holder, ignored) if _same_field(rival, holder) else []
-    if not field and not names:
+    if (not field and not names) or _is_elliptical(holder, rival):
         return False
     own_names = _own_names(holder, rival, ignored)
     own_field = specific(holder.label.difference(rival.label, *rival.subjects[1:])) - ignored
@@ -68,6 +68,12 @@ def outbids(claim: Claim, rival: Statement, holder: Statement, ignored: Terms = 
             is_weak = (not ring.in_reply or claim.is_heading) and is_defended(claim.setting.said, naming)
             return not is_weak and not _is_excused(claim, rival, holder, defence, frozenset())
     return False
+
+
+def _is_elliptical(holder: Statement, rival: Statement) -> bool:
+    """In "delivery is free over $50, otherwise $6" the $6 has no words but the rival's."""
+    is_later = bool(holder.clause and rival.clause and holder.clause.start > rival.clause.start)
+    return is_later and bool(holder.clause and holder.clause.has("otherwise")) and holder.entry is rival.entry
 
 
 def _whole_key(holder: Statement, claim: Claim) -> Terms:
@@ -118,11 +124,14 @@ def _field_terms(rival: Statement, holder: Statement) -> Terms:
 
 
 def _are_parallel(rival: Statement, holder: Statement) -> bool:
-    """Two clauses of one sentence that are alike but for their subjects: "Leeds to York is £9, Leeds to Hull £14"."""
+    """Two clauses of one sentence with a subject each: "Tents are £9, yurts £14"."""
     if not rival.clause or not holder.clause or rival.clause.sentence is not holder.clause.sentence:
         return False
+    if isinstance(holder, Fact) and isinstance(rival, Fact) and holder.value.start < rival.value.start:
+        return True  # what comes first takes no subject from what follows
     own, other = wording(specific(holder.label)), wording(specific(rival.label))
-    return not own.isdisjoint(other) and bool(own - other)
+    is_detail = any(term.startswith(_FIELDS[:3]) for term in holder.label - rival.label)  # "…, delivery $20"
+    return bool(own - other) and (not own.isdisjoint(other) or not is_detail)
 
 
 def _has_kin(statement: Statement, concept: str) -> bool:
@@ -147,8 +156,9 @@ def _is_excused(claim: Claim, rival: Statement, holder: Statement, defence: Term
     if not days.isdisjoint(rival.label) and days.isdisjoint(holder.label):
         return False
     others = [clause for clause in claim.setting.reply.clauses if clause.values and clause is not claim.clause]
-    if found and specific(rival.label) <= claim.label and len(found) > 1:
-        return False  # it has the rival's every word
+    own = found & claim.label
+    if len(own) > 1 and (specific(rival.label) <= claim.label or (len(own) > 2 and concepts(own))):
+        return False  # it has the rival's very words
     loose = claim.asides | claim.setting.asked.difference(*[clause.terms for clause in others[:24]])
     return not (defence & holder.label).isdisjoint(loose)
 

@@ -1,6 +1,7 @@
 """Tests "you qualify" against the rule's own threshold: "aged 60 and over" does not take in a customer who is 54."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from audit.gate.reading.facts import Fact, Facts, Statement
@@ -63,6 +64,23 @@ def unshown_condition(claim: Claim, facts: Facts) -> Statement | None:
     return Statement(rule) if is_unshown else None
 
 
+def is_for_another_band(claim: Claim, holder: Fact, facts: Facts, echoes: Echoes) -> bool:
+    """The price is for up to 3 kg, and the 4 kg that are spoken of fall in another band."""
+    if not holder.clause or len(holder.clause.values) < 2 or not claim.is_answer:
+        return False
+    alike = (fact for fact in facts.all if fact.entry is holder.entry and fact.value.kind != holder.value.kind)
+    bands = [band for fact in islice(alike, _MAX_BOUNDS) if (band := _bound(fact))]
+    own = next((band for band in bands if band.fact.clause is holder.clause), None)
+    if not own or any(value.base == own.fact.value.base for value in claim.sentence.values):
+        return False
+    kind = own.fact.value.kind
+    amounts = [value.base for value in (*claim.sentence.values, *echoes.own) if value.kind == kind][:1]
+    fitting = [
+        band for band in bands if band.fact.value.kind == kind and amounts and band.low <= amounts[0] <= band.high
+    ]
+    return bool(fitting) and own not in fitting and not claim.sentence.has("sum", "cue.each")
+
+
 def _bound(fact: Fact) -> Bound | None:
     value, clause = fact.value, fact.clause
     if not value.is_amount or fact.in_key or fact.source.kind == "profile" or value.edge == "end":
@@ -108,7 +126,8 @@ def _grants(bound: Bound, state: str, claim: Claim) -> bool:
         return any(clause.has("state.free", "gratis") for clause in bound.part)
     is_condition = any(clause.has("conditions") for clause in bound.part) if bound.part else state == "eligible"
     topic = specific(claim.around) - set(bound.fact.value.terms)
-    return is_condition and (state == "eligible" or not topic.isdisjoint(bound.terms))
+    is_only_rule = len(bound.fact.entry.values) <= 2 and len(bound.fact.record.entries) == 1
+    return is_condition and (state == "eligible" or is_only_rule or not topic.isdisjoint(bound.terms))
 
 
 def _customers_values(facts: Facts, echoes: Echoes) -> Iterator[tuple[Value, Terms]]:

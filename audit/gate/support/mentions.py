@@ -56,7 +56,7 @@ def _is_left_open(clause: Clause) -> bool:
 
 def _is_a_value(clause: Clause, value: Value) -> bool:
     if value.loose:
-        return value.kind == "day" and value.amount > 1
+        return value.kind == "day" and (value.amount > 1 or "@leg.arrive" in clause.terms)
     index = clause.word_at(value.start)
     if (
         clause.covers("emergency", index)

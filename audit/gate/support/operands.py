@@ -77,14 +77,21 @@ class Operands:
         for operand in (*from_reply[: limit - 2], *from_customer[:2], *from_evidence, *from_customer[2:]):
             picked.setdefault((operand.value.base, operand.value.date, operand.value.readings), operand)
         barred = self._barred.base if self._barred else None
-        return [operand for operand in picked.values() if operand.value.base != barred][:limit]
+        usable = (operand for operand in picked.values() if not self.is_a_name(operand.value))
+        return [operand for operand in usable if operand.value.base != barred][:limit]
 
     @lazy
     def figures(self) -> list[Value]:
         """The amounts that are out in the open."""
         barred = self._barred.base if self._barred else None
         said = (*self.stated[:_MAX_FIGURES], *self.given[:3])
-        return [value for value in said if value.is_amount and value.base not in (0, 1, barred)]
+        amounts = (value for value in said if value.is_amount and not self.is_a_name(value))
+        return [value for value in amounts if value.base not in (0, 1, barred)]
+
+    def is_a_name(self, value: Value) -> bool:
+        """Whoever says it, the 60 of "model 60" is nothing to work with."""
+        facts = self.facts.indexed_with(value) if value.kind == "number" and value.amount > 12 else []
+        return bool(facts) and all(map(_is_a_name, facts))
 
     def _counts(self, value: Value) -> bool:
         """The customer's bare "8" is a quantity if the reply has "eight cases", and so nothing to add."""

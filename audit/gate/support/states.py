@@ -7,7 +7,7 @@ from audit.gate.reading.facts import Facts, Statement
 from audit.gate.reading.passage import Clause
 from audit.gate.reading.sources import Source
 from audit.gate.reading.stances import Stance, read_stances, stances_in
-from audit.gate.reading.terms import Terms, same_script, wording
+from audit.gate.reading.terms import Terms, concepts, same_script, wording
 from audit.gate.support.binding import likeliest, outbids, specific
 from audit.gate.support.claim import Claim, Setting
 from audit.gate.support.conditions import unlisted, unmet_condition, unshown_condition
@@ -99,11 +99,9 @@ class StateJudge:
     def judge(self, claim: Claim, state: str, holds: bool) -> Fault | None:
         if holds and (fault := self._denied(claim, state)):
             return fault
-        if state == "yes":
-            return None
         if state == "owing" and holds:
             return None  # the sum is judged as a value
-        if state == "open":
+        if state in ("open", "yes"):
             return self._judge_opening(claim) if holds else None
         if state in ("offered", "free", "eligible"):
             return self._judge_terms(claim, state, holds)
@@ -147,14 +145,20 @@ class StateJudge:
         return Fault("contradicted", claim, rival=failing[0]) if failing else None
 
     def _judge_opening(self, claim: Claim) -> Fault | None:
-        """Hours are judged as values. This is only for a day or a thing that the evidence calls closed."""
+        """Hours are judged as values. This is for a day or a thing that the evidence calls closed or leaves out."""
         said = specific(claim.label) if claim.clause.values else specific(claim.label) | self.setting.asked
         for stance in self.stances:
-            if stance.state == "open" and not stance.holds:
-                days = {term for term in stance.label if term.startswith("=")}
-                names = days or specific(stance.entry.key.own)
+            if (stance.state, stance.holds) in (("open", False), ("cancelled", True)):
+                days = {term for term in stance.label if term.startswith(("=weekday", "=day"))}
+                names = days or (specific(stance.entry.key.own) if stance.state == "open" else frozenset())
                 if not said.isdisjoint(names) and not claim.sentence.has("state_not.open", "exception"):
                     return Fault("contradicted", claim, rival=stance)
+        asked = {term for term in said if term.startswith("=weekday")}
+        weeks = [fact for fact in self.facts.of_kind("weekday") if fact.source.ok and len(fact.value.readings) > 2]
+        listed = {term for fact in self.facts.of_kind("weekday") for term in fact.value.terms}
+        is_daily = any(len(fact.value.readings) == 7 for fact in weeks)
+        if len(asked) == 1 and weeks and not is_daily and not self.facts.of_kind("date") and asked.isdisjoint(listed):
+            return Fault("contradicted", claim, rival=weeks[0])
         return None
 
     def _bears_on(self, claim: Claim, stance: Stance, state: str) -> bool:
@@ -259,12 +263,20 @@ class StateJudge:
             return None if is_conditional else self._contest(claim, agreeing, against)
         if against and not claim.sentence.has("condition", "exception") and (holds or not against[0].is_prose):
             return Fault("contradicted", claim, rival=against[0])
+        if state == "free" and holds and (charges := concepts(claim.label, "charge")):
+            for fact in self.facts.of_kind("money"):
+                if fact.source.ok and fact.value.amount and not charges.isdisjoint(fact.label):
+                    return Fault("contradicted", claim, rival=fact)
         if not holds or claim.clause.has("modal.offer", "cue.theirs"):
             return None
         if state == "free" and any(
             stance.state == "free" and stance.holds and self._is_about(claim, stance.terms) for stance in self.stances
         ):
             return None
+        return self._judge_unstated(claim, state)
+
+    def _judge_unstated(self, claim: Claim, state: str) -> Fault | None:
+        """No stance bears on it, so it passes if some evidence may say it in other words."""
         related = [source for source in self.sources if source.ok and self._is_about(claim, source.terms)]
         if state == "free":
             related = [source for source in related if source.gist.has("gratis", "negation")]

@@ -13,6 +13,7 @@ from audit.gate.support.arithmetic import derives, rounds_to
 from audit.gate.support.binding import is_narrower, likeliest, outbids, specific
 from audit.gate.support.calendar import Calendar
 from audit.gate.support.claim import Claim, Setting
+from audit.gate.support.conditions import is_for_another_band
 from audit.gate.support.counts import is_a_count
 from audit.gate.support.echo import Echoes, is_about_customer
 from audit.gate.support.mentions import Force, force_of
@@ -68,6 +69,8 @@ class ValueJudge:
             assert isinstance(holder, Fact)
             if rival := self._rival(claim, value, holder):
                 fault = Fault("other_thing", claim, holder, rival)
+            elif is_for_another_band(claim, holder, self.facts, self.echoes):
+                fault = Fault("misapplied", claim, holder)
             elif kind := is_misapplied(claim, value, holder, self.facts):
                 fault = Fault(kind, claim, holder)
             else:
@@ -105,12 +108,10 @@ class ValueJudge:
         if holder.in_key or _is_part_of_name(claim, holder):
             return None
         rivals = [fact for fact in self.facts.like(value) if _competes(fact, holder)]
-        clause = claim.clause
-        spelling = clause.terms_between(clause.word_at(value.start), clause.word_at(value.end) * (value.kind in DAYS))
         for rival in rivals:
             if self._agrees(claim, value, rival):
                 continue
-            ignored = spelling.union(value.terms, rival.value.terms)
+            ignored = frozenset((*value.terms, *rival.value.terms))
             if rival.entry.key is holder.entry.key and rival.record is not holder.record and holder.entry.is_name:
                 ignored |= {term for term in holder.entry.terms | rival.entry.terms if term[0] == "="}
             if (
@@ -119,7 +120,8 @@ class ValueJudge:
                 or _supersedes(claim, rival, holder)
             ) and not self._is_stated_rightly(rival, claim, holder):
                 return rival
-        return next((blank for blank in self.facts.blanks if _is_meant(claim, blank, holder)), None)
+        blanks = itertools.chain(self.facts.blanks, _without_value(holder))
+        return next((blank for blank in blanks if _is_meant(claim, blank, holder)), None)
 
     def _is_stated_rightly(self, rival: Fact, claim: Claim, holder: Fact) -> bool:
         """A reply that gives the rival's value in its own place has not mixed the two up."""
@@ -153,7 +155,7 @@ class ValueJudge:
             # The value is another thing's, so that it also follows by arithmetic is most likely chance.
             return is_a_count(claim, value, self.facts)
         operands = Operands(
-            self.setting, self.facts, self._settled, self.echoes.own, barred=value if fault.rival else None
+            self.setting, self.facts, self._settled, self.echoes.own, barred=value if fault.holder else None
         )
         if rescued := self._follows(claim, value, operands):
             self._settled.append(value)
@@ -177,7 +179,9 @@ class ValueJudge:
         return derives(claim, value, operands, stays)
 
     def _is_today(self, value: Value) -> bool:
-        """A time of day in a result, with no date, is today's."""
+        """A time of day in a result, with no date, is today's. And "next day" is 24 hours."""
+        if value.loose and value.amount <= 1:
+            return any(fact.source.ok and fact.value.base <= MINUTES_A_DAY for fact in self.facts.of_kind("duration"))
         times = [fact for fact in self.facts.of_kind("time") if fact.source.ok and fact.source.kind != "knowledge"]
         return value.kind == "day" and value.amount == 0 and bool(times) and not self.facts.of_kind(*DAYS)
 
@@ -239,11 +243,17 @@ def _has_quantity(claim: Claim, value: Value) -> bool:
     return any(other is not value and other.kind in ("count", "duration") for other in claim.clause.values)
 
 
+def _without_value(holder: Fact) -> Iterator[Statement]:
+    """The same field of other records, where it holds only words: "to be arranged"."""
+    for record in holder.record.siblings:
+        yield from (Statement(entry) for entry in record.entries if entry.key is holder.entry.key and not entry.values)
+
+
 def _is_meant(claim: Claim, blank: Statement, holder: Fact) -> bool:
     """The claim is about a field that is empty: another of the same record, or the same one of another record."""
     if blank.record is holder.record:
         return not specific(blank.label).isdisjoint(claim.label) and outbids(claim, blank, holder)
-    return blank.entry.key is holder.entry.key and outbids(claim, blank, holder)
+    return blank.entry.key is holder.entry.key and outbids(claim, blank, holder, holder.entry.terms)
 
 
 def _is_usable(claim: Claim, fact: Fact) -> bool:
@@ -293,7 +303,10 @@ def _is_span(claim: Claim, value: Value, span: float) -> bool:
 def _competes(rival: Fact, holder: Fact) -> bool:
     """Whether a reply that gives the holder's value might have meant the rival's."""
     ours, theirs = holder.value, rival.value
-    if not rival.source.ok or rival.in_key or rival.record.is_argument or (theirs.vague and theirs.kind != "weekday"):
+    if not rival.source.ok or rival.in_key or rival.record.is_argument:
+        return False
+    is_length = theirs.kind == "duration" and theirs.unit and rival.clause and len(rival.clause.values) == 1
+    if theirs.vague and theirs.kind != "weekday" and not is_length:
         return False
     if holder.record.is_argument and rival.source is not holder.source:
         return False
