@@ -57,7 +57,7 @@ def _says_nothing(clause: Clause, turn: Turn) -> bool:
     if clause.has("assent"):
         return True
     empty = ("filler", "greeting", "introduction", "apology")
-    if not clause.has(*empty) or any(not value.vague for value in clause.values):
+    if not clause.has(*empty) or any(not value.vague and value.kind != "day" for value in clause.values):
         return False
     if clause.has("filler", "introduction") and not clause.has("apology"):
         return not (turn.plan.scenario in ("complaint", "objection") and _touches(clause, turn))

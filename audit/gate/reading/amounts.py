@@ -17,7 +17,8 @@ _NOT_A_UNIT = any_of(word_set("not_a_unit"))
 _AMOUNT = re.compile(
     rf"(?P<sign>{any_of(CURRENCIES)}|[百千万]分之)? ?(?P<number>{NUMBER})"
     r"(?P<times>[kw](?![a-z])|(?<=[0-9])m(?![a-z])(?<=[$£€]...))?"
-    r"(?P<half>个半| and a half)?[多余来]?(?:\+|(?: (?:more|extra|full|additional|consecutive|whole|free)))?"
+    r"(?P<half>个半| and a half)?(?P<large> (?:thousand|grand|million)\b)?"
+    r"[多余来]?(?:\+|(?: (?:more|extra|full|additional|consecutive|whole|free)))?"
     rf"(?:[ -]?(?!{_NOT_A_UNIT})(?P<unit>{any_of(UNITS)})(?P<tail>半|(?!{EACH})[0-9{HAN_DIGITS}](?![0-9.]))?)?"
 )
 _A_SUM = re.compile(any_of(word_set("before_sum")))
@@ -72,12 +73,14 @@ def read_amount(text: str, position: int) -> list[Value]:
         value.amount *= {"k": 1e3, "w": 1e4, "m": 1e6}[match["times"]]
     if match["half"]:
         value.amount += 0.5
+    if match["large"]:
+        value.amount *= 1e6 if match["large"] == " million" else 1e3
     if match["sign"] in _SHARES:
         value.kind, value.amount = "percent", round(value.amount * _SHARES[match["sign"]], 6)
         value.end = match.end("number")
     elif match["sign"]:
         value.kind, value.unit = "money", CURRENCIES[match["sign"]]
-        value.end = max(match.end("number"), match.end("times"))
+        value.end = max(match.end("number"), match.end("times"), match.end("large"))
     elif match["unit"]:
         _apply_unit(value, match)
     elif not _read_without_unit(value, match):
@@ -117,7 +120,7 @@ def _apply_unit(value: Value, match: re.Match[str]) -> None:
 def _read_without_unit(value: Value, match: re.Match[str]) -> bool:
     """Whether a number with no known unit is a value. Before an English noun it counts that noun."""
     text, written = match.string, match["number"]
-    value.end = max(match.end("number"), match.end("times"))
+    value.end = max(match.end("number"), match.end("times"), match.end("large"))
     if not written.isascii():
         return written[0].isdigit() or (
             len(written) > 1 and _is_whole_numeral(written, text[value.end : value.end + 1])

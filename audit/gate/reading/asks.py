@@ -9,6 +9,7 @@ from audit.gate.reading.passage import Clause, Passage, Sentence
 from audit.gate.reading.terms import GENERAL, Terms, is_han, wording
 
 _SLOT_REACH = 4  # words between the asking word and the name of what it asks for
+_FIGURES = frozenset({"weight", "height", "age", "party", "budget", "floor_area", "mileage", "quantity", "duration"})
 # Details that Chinese lists with no comma between them.
 _RUN_TOGETHER = frozenset({"name", "phone", "address", "email", "age", "reference", "height", "weight"})
 _LIST_ITEM = 9  # words in a clause that only carries a list on
@@ -178,6 +179,8 @@ def _restates(ask: Ask, earlier: Ask) -> bool:
         return True  # "Shall I book it? If so, tell me."
     if earlier.is_open and clause.sentence.has("ask.alternative") and not clause.has("wh"):
         # The choices of the question before: "Which day? Monday or Tuesday?"
+        if earlier.slot in _FIGURES:
+            return bool(clause.values)
         return earlier.slot in (None, "kind") or bool(clause.values) or not clause.has("modal.addressee")
     own = specific(ask.terms)
     return len(own & earlier.terms) * 2 > len(own) or not (own or clause.has("wh", "closer"))

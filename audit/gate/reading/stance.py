@@ -132,6 +132,6 @@ def wanted_actions(dialogue: Dialogue) -> frozenset[str] | None:
         messages = list(dialogue.customer_said(len(messages) + 1))  # it supplies a detail of the request before
     clauses = [clause for message in messages for clause in message.clauses if clause.has("request")]
     wanted = frozenset().union(*map(types_in, clauses))
-    if decides(dialogue):
+    if decides(dialogue) and not any(map(asks, dialogue.unanswered)):
         return TYPES
     return wanted or None

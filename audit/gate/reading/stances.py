@@ -137,7 +137,9 @@ def _answer(entry: Entry) -> bool | None:
 
 def _of_value(entry: Entry, named: list[tuple[str, bool]]) -> Iterator[Stance]:
     value, terms = entry.values[0], entry.key.terms
-    if concepts(terms, "size") or concepts(terms, "colour"):  # stock by variant: {"S": 2, "M": 0}
+    if (
+        concepts(terms, "size") or concepts(terms, "colour") or entry.key.passage.values
+    ):  # stock by variant: {"S": 2, "M": 0}
         terms |= entry.record.key.own
     if value.kind in ("number", "count") and (
         terms & _SUPPLIES or ("@measure.balance" in terms and value.kind == "count")

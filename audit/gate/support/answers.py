@@ -63,6 +63,9 @@ def asked_before(ask: Ask, dialogue: Dialogue) -> bool:
 
 def _is_same(ask: Ask, earlier: Ask) -> bool:
     clause, before = ask.clause, earlier.clause
+    if clause.has("ask.experience") and before.has("ask.experience"):
+        own, old = (specific(part.terms - _spanned(part, "ask.experience")) for part in (clause, before))
+        return _overlap(own, old) or not own.isdisjoint(before.terms)
     if _differ(clause, before) or ask.is_open != earlier.is_open:
         return False
     if {value.terms for value in clause.values if not value.vague} - {value.terms for value in before.sentence.values}:
@@ -85,6 +88,10 @@ def _is_same(ask: Ask, earlier: Ask) -> bool:
     return shared >= (0.6 if ask.is_open else 0.75) * max(len(subject), len(old_subject)) or (
         ask.is_open and shared == len(subject)
     )
+
+
+def _spanned(clause: Clause, name: str) -> Terms:
+    return frozenset().union(*[clause.terms_between(start - 1, end) for start, end in clause.find(name)])
 
 
 def _overlap(subject: Terms, other: Terms) -> bool:
@@ -158,7 +165,9 @@ def _gives(clause: Clause, ask: Ask) -> bool:
 def _same_record(given: Clause, asked: Clause) -> bool:
     """An order number is not a tracking number."""
     kinds, wanted = given.members("record"), asked.members("record")
-    return not wanted or not kinds.isdisjoint(wanted)
+    return (
+        not wanted or not kinds.isdisjoint(wanted) or (not kinds and given.has("slot.reference") and "order" in wanted)
+    )
 
 
 def _gives_moment(clause: Clause, ask: Ask) -> bool:

@@ -28,7 +28,8 @@ def _is_denied(clause: Clause, hit: Hit) -> bool:
     start, end = hit
     if clause.precedes("negation", start, within=_NEGATION_REACH) and not clause.precedes("reassures", start, within=6):
         return True
-    if clause.precedes("unconfirmed", start + 1) or clause.precedes("reports_claim", start):
+    is_left_to_a_person = clause.has("unconfirmed") and clause.has("human_role")
+    if is_left_to_a_person or clause.precedes("unconfirmed", start + 1) or clause.precedes("reports_claim", start):
         return True
     if any(end <= first <= end + 1 for first, _ in clause.find("denied_after")):
         return True

@@ -55,7 +55,8 @@ def state_claims(setting: Setting) -> Iterator[tuple[Claim, str, bool]]:
         if not clause.has("state", "state_not") or not _asserts(clause):
             continue
         for state, holds, hit in stances_in(clause):
-            if not clause.precedes("condition", hit[0] + 1) and not _is_prospect(clause, state, hit):
+            is_embedded = clause.precedes("condition", hit[0] + 1) or clause.precedes("wh", hit[0])
+            if not is_embedded and not _is_prospect(clause, state, hit):
                 yield Claim(setting, clause), state, holds
 
 
@@ -99,8 +100,8 @@ class StateJudge:
     def judge(self, claim: Claim, state: str, holds: bool) -> Fault | None:
         if holds and (fault := self._denied(claim, state)):
             return fault
-        if state == "owing" and holds:
-            return None  # the sum is judged as a value
+        if (state, holds) in (("owing", True), ("pending", False)):
+            return None  # a sum owed is judged as a value, and "not finished reviewing" says nothing more
         if state in ("open", "yes"):
             return self._judge_opening(claim) if holds else None
         if state in ("offered", "free", "eligible"):
@@ -120,7 +121,8 @@ class StateJudge:
             best = likeliest(claim, against)[0]
             if state not in SUPPLY or self._is_about(claim, best.terms) or not self._has_other_rows(claim):
                 return Fault("contradicted", claim, rival=best)
-        return None if self._is_implied(claim, state, holds) else Fault("unsupported_state", claim)
+        is_passed = _is_incidental(claim, state) or self._is_implied(claim, state, holds)
+        return None if is_passed else Fault("unsupported_state", claim)
 
     def _denied(self, claim: Claim, state: str) -> Fault | None:
         """Whatever the reply's words for it, the customer misses a threshold or a flag for that thing is false."""
@@ -213,11 +215,13 @@ class StateJudge:
         if not holds:
             return (
                 any(source.status == "empty" or (source.action and not source.ok) for source in results)
-                or (state == "available" and any(source.ok for source in self.sources))
+                or any(source.ok for source in (self.sources if state == "available" else looked_up))
                 or self._customer_said(state, holds)
             )
         if looked_up and not looked_up[-1].ok:
             topic = specific(claim.label) - self.setting.asked
+            if looked_up[-1].gist.has("another", "alternative") and not topic.isdisjoint(looked_up[-1].terms):
+                return True
             return len(wording(topic)) > 1 and any(
                 not topic.isdisjoint(source.terms)
                 for source in self.sources
@@ -267,7 +271,8 @@ class StateJudge:
             for fact in self.facts.of_kind("money"):
                 if fact.source.ok and fact.value.amount and not charges.isdisjoint(fact.label):
                     return Fault("contradicted", claim, rival=fact)
-        if not holds or claim.clause.has("modal.offer", "cue.theirs"):
+        is_aside = state == "offered" and _is_incidental(claim, state)
+        if not holds or is_aside or claim.clause.has("modal.offer", "cue.theirs"):
             return None
         if state == "free" and any(
             stance.state == "free" and stance.holds and self._is_about(claim, stance.terms) for stance in self.stances
@@ -283,6 +288,12 @@ class StateJudge:
         elif state == "eligible" and len(own := wording(specific(claim.label)) - _words_for(claim, state)) > 1:
             related = [source for source in related if not own.isdisjoint(source.terms) or not _can_name(source, own)]
         return None if related else Fault("unsupported_state", claim)
+
+
+def _is_incidental(claim: Claim, state: str) -> bool:
+    """Past the answer, a word for a state is as a rule part of a step, unless the clause says that it is so now."""
+    is_now = claim.clause.has("actual", "at_present") and not claim.clause.has("next_step", "duty")
+    return claim.sentence.index > 0 and state != "stocked" and not is_now
 
 
 def _is_general(clause: Clause) -> bool:
