@@ -5,11 +5,13 @@ import secrets
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from audit.events import Actor, action, event_record
 from replyqa.agents.models import Agent, ApiKey
+from replyqa.core.prepared import prepared
 
 KEY_CREATED = action("key.created", _("Created an API key"))
 KEY_REVOKED = action("key.revoked", _("Revoked an API key"))
@@ -43,10 +45,15 @@ def key_revoke(*, key: ApiKey, actor: Actor) -> None:
 
 
 def key_authenticate(secret: str) -> ApiKey | None:
-    key = ApiKey.objects.select_related("agent").filter(digest=_digest(secret), revoked_at=None).first()
+    key = next(iter(_keys_with(_digest(secret))), None)
     if key:
         _stamp(key, "last_used_at")
     return key
+
+
+@prepared
+def _keys_with(digest: str) -> QuerySet[ApiKey]:
+    return ApiKey.objects.select_related("agent").filter(digest=digest, revoked_at=None)
 
 
 def key_note_collection(key: ApiKey) -> None:

@@ -11,10 +11,12 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from audit import gate
-from replyqa.agents.models import Agent, Provider, User
+from replyqa.agents.models import Agent, Provider, Stage, User
 from replyqa.core.db import connection_release
+from replyqa.core.prepared import prepared
 from replyqa.core.sealing import UnreadableSecret, unseal
 from replyqa.llm import Endpoint, embed
+from safety.models import Guardrail
 from safety.replies import fixed_reply
 
 # The safety analysis waits for this search, and character n-grams stand in when it runs out.
@@ -39,8 +41,33 @@ def agent_policy(agent: Agent) -> gate.Policy:
         max_english_words=agent.max_english_words,
         words=agent.word_lists,
         business_goal=agent.business_goal,
-        stages=tuple(gate.Stage(stage.name, tuple(stage.next_steps)) for stage in agent.stages.all()),
+        stages=tuple(gate.Stage(stage.name, tuple(stage.next_steps)) for stage in agent_stages(agent)),
     )
+
+
+def agent_stages(agent: Agent) -> list[Stage]:
+    is_prefetched = "stages" in getattr(agent, "_prefetched_objects_cache", ())
+    return list(agent.stages.all()) if is_prefetched else _stages_of(agent.pk)
+
+
+@prepared
+def _stages_of(agent_id: int) -> QuerySet[Stage]:
+    return Stage.objects.filter(agent=agent_id)
+
+
+def agent_guardrails(agent: Agent) -> list[str]:
+    """The active rules for this agent and for every agent, oldest first.
+
+    With a parent, its rules count too, and the agent's own come last: they can't crowd any out of a prompt.
+    """
+    rules = _guardrails(agent.pk, agent.parent_id or agent.pk)
+    return [text for key, text in sorted(rules, key=lambda rule: bool(agent.parent_id) and rule[0] == agent.pk)]
+
+
+@prepared
+def _guardrails(agent_id: int, parent_id: int) -> QuerySet[Guardrail, Any]:
+    theirs = Q(agent_key=agent_id) | Q(agent_key=parent_id) | Q(agent_key=None)
+    return Guardrail.objects.filter(theirs, is_active=True).values_list("agent_key", "text")
 
 
 def agent_now(agent: Agent) -> datetime:

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from replyqa.agents.models import Agent, Provider
 from replyqa.agents.selectors import agent_endpoint, provider_endpoint
 from replyqa.conversations.models import Contact, Conversation, Message, OpenItem
+from replyqa.core.prepared import prepared
 from replyqa.llm import Endpoint
 
 RECENT_MESSAGES = 40
@@ -16,9 +17,17 @@ def playground_keys() -> QuerySet[Conversation, Any]:
     return Conversation.objects.filter(kind=Conversation.Kind.PLAYGROUND).values("pk")
 
 
-def messages_recent(conversation: Conversation, *, limit: int = RECENT_MESSAGES) -> list[Message]:
+def messages_recent(conversation: Conversation) -> list[Message]:
     """The end of the conversation as the customer has it, oldest first."""
-    return list(conversation.messages.filter(withdrawn=False).order_by("-pk")[:limit])[::-1]
+    messages = _newest_messages(conversation.pk)[::-1]
+    for message in messages:
+        message.conversation = conversation
+    return messages
+
+
+@prepared
+def _newest_messages(conversation_id: int) -> QuerySet[Message]:
+    return Message.objects.filter(conversation=conversation_id, withdrawn=False).order_by("-pk")[:RECENT_MESSAGES]
 
 
 def customer_wrote_since(conversation: Conversation, message_id: int) -> bool:
@@ -26,7 +35,12 @@ def customer_wrote_since(conversation: Conversation, message_id: int) -> bool:
 
 
 def open_items_of(conversation: Conversation) -> list[OpenItem]:
-    return list(conversation.open_items.filter(closed_at=None).order_by("-pk")[:OPEN_ITEMS])
+    return _open_items(conversation.pk)
+
+
+@prepared
+def _open_items(conversation_id: int) -> QuerySet[OpenItem]:
+    return OpenItem.objects.filter(conversation=conversation_id, closed_at=None).order_by("-pk")[:OPEN_ITEMS]
 
 
 def follow_up_evidence(*, action: str, text: str) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -18,6 +19,7 @@ from replyqa.conversations.models import Contact, Conversation, Message, Note, O
 from replyqa.conversations.selectors import customer_wrote_since
 from replyqa.core.errors import Conflict, InvalidInput, ServiceError
 from replyqa.core.limits import CHANNEL_ID, MESSAGE_CHARACTERS
+from replyqa.core.prepared import only, prepared
 
 SUPPORT_ENDED = action("conversation.support_ended", _("Ended the support period"))
 NOTE_ADDED = action("conversation.note_added", _("Added a note"))
@@ -26,8 +28,21 @@ FOLLOW_UP_CLOSED = action("follow_up.closed", _("Closed a follow-up"))
 
 def conversation_lock(conversation_id: int) -> Conversation:
     """Serialise the transactions that touch one conversation, and return it as it stands."""
-    locked = Conversation.objects.select_for_update(of=["self"], no_key=True)
-    return locked.select_related("agent", "contact").get(pk=conversation_id)
+    return only(_locked(conversation_id), Conversation)
+
+
+@prepared
+def _locked(conversation_id: int) -> QuerySet[Conversation]:
+    return _locking().select_related("agent").filter(pk=conversation_id)
+
+
+@prepared
+def _locked_by_name(agent_id: int, external_id: str) -> QuerySet[Conversation]:
+    return _locking().filter(agent=agent_id, external_id=external_id)
+
+
+def _locking() -> QuerySet[Conversation]:
+    return Conversation.objects.select_for_update(of=["self"], no_key=True).select_related("contact")
 
 
 def conversation_require_seen(conversation: Conversation, last_seen: int | None) -> None:
@@ -60,14 +75,14 @@ def conversation_open(
         channel_id_refuse(external_id, field="conversation")
         channel_id_refuse(contact_id, field="contact")
     anonymous = f"conversation:{external_id}"
-    locked = agent.conversations.select_for_update(of=["self"], no_key=True).select_related("contact")
-    conversation = locked.filter(external_id=external_id).first()
+    conversation = next(iter(_locked_by_name(agent.pk, external_id)), None)
     if conversation and contact_id in ("", conversation.contact.external_id):
         contact, created = conversation.contact, False
     else:
         contact = agent.contacts.get_or_create(external_id=contact_id or anonymous)[0]
         defaults = {"contact": contact, "kind": kind, "is_group": group, "language": agent.language}
-        conversation, created = locked.get_or_create(agent=agent, external_id=external_id, defaults=defaults)
+        conversation, created = _locking().get_or_create(agent=agent, external_id=external_id, defaults=defaults)
+    conversation.agent = agent
     if group and not conversation.is_group:
         conversation.is_group = True
         conversation.save(update_fields=["is_group"])

@@ -55,16 +55,20 @@ def job(kind: str, *, queue: Queue, every: float | None = None) -> Callable[[Han
     return register
 
 
-def job_enqueue(kind: str, subject: int, *, delay: float = 0) -> None:
-    """Ask for a run. Asking twice makes one job; asking during a run makes it run once more."""
+def job_enqueue(kind: str, subject: int, *, delay: float = 0, wake: bool = True) -> None:
+    """Ask for a run. Asking twice makes one job; asking during a run makes it run once more.
+
+    Without `wake` it starts at the next sweep, within a second, and so keeps out of the way of a waiting caller.
+    """
+    at_once = wake and not delay
     due_at = timezone.now() + timedelta(seconds=delay)
     Job.objects.bulk_create(
-        [Job(kind=kind, subject=subject, due_at=due_at, wake_at=due_at if delay else due_at + WAKE_AGAIN_AFTER)],
+        [Job(kind=kind, subject=subject, due_at=due_at, wake_at=due_at + WAKE_AGAIN_AFTER if at_once else due_at)],
         update_conflicts=True,
         unique_fields=["kind", "subject"],
         update_fields=["due_at", "wake_at", "requested"],
     )
-    if not delay:
+    if at_once:
         transaction.on_commit(lambda: _wake(kind, subject), robust=True)
 
 
@@ -155,8 +159,7 @@ def _unleased() -> QuerySet[Job]:
 
 @transaction.atomic
 def _finish(lease: Lease) -> None:
-    deleted, _ = lease.row.filter(requested=False).delete()
-    if not deleted:
+    if not lease.delete_unless_requested():
         _release(lease, 0)
 
 

@@ -36,8 +36,19 @@ class Lease:
 
     def confirm(self) -> None:
         """Call inside the transaction that commits a result. The update locks the row until that commit."""
-        if not self.row.update(lease_until=lease_expiry()):
+        until = connection.ops.adapt_datetimefield_value(lease_expiry())
+        if not self._change("UPDATE core_job SET lease_until = %s WHERE", until):
             raise LeaseLost
+
+    def delete_unless_requested(self) -> bool:
+        return self._change("DELETE FROM core_job WHERE NOT requested AND")
+
+    def _change(self, statement: str, *values: object) -> bool:
+        """Plain SQL, because every turn does this three times: see prepared.py."""
+        with connection.cursor() as cursor:
+            mine = "kind = %s AND subject = %s AND lease = %s"
+            cursor.execute(f"{statement} {mine}", [*values, self.kind, self.subject, self.token.hex])
+            return bool(cursor.rowcount)
 
 
 def lease_expiry() -> datetime:

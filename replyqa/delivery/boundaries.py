@@ -1,10 +1,12 @@
 """Send boundaries: the limits that bind every text, whoever wrote it."""
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from replyqa.agents.models import Agent
 from replyqa.conversations.models import Contact, Conversation
 from replyqa.conversations.services import is_channel_id
+from replyqa.core.prepared import prepared
 from replyqa.delivery.errors import BoundaryRefused
 from replyqa.delivery.models import Channel
 from replyqa.delivery.senders import sender_of
@@ -13,7 +15,15 @@ __all__ = ["BoundaryRefused", "api_channel", "boundary_refusal", "channel_of", "
 
 
 def api_channel(agent: Agent) -> Channel:
+    for channel in _api_channels(agent.pk):
+        channel.agent = agent
+        return channel
     return agent.channels.get_or_create(kind=Channel.API, defaults={"name": "API"})[0]
+
+
+@prepared
+def _api_channels(agent_id: int) -> QuerySet[Channel]:
+    return Channel.objects.filter(agent=agent_id, kind=Channel.API)
 
 
 def channel_of(conversation: Conversation) -> Channel:

@@ -12,7 +12,7 @@ from django.db import transaction
 from audit import gate
 from replyqa import llm
 from replyqa.agents.models import Agent
-from replyqa.agents.selectors import agent_embedding, agent_endpoint, agent_policy, provider_endpoint
+from replyqa.agents.selectors import agent_embedding, agent_endpoint, agent_guardrails, agent_policy, provider_endpoint
 from replyqa.configuration.documents import AgentDocument
 from replyqa.core.validation import validated
 from replyqa.evaluation.shapes import Json
@@ -25,7 +25,6 @@ from replyqa.pipeline.situation import SEARCHED_MESSAGES, Situation
 from replyqa.pipeline.writers import ModelWriter, Writer
 from safety import analysis
 from safety.precedents import examples_for
-from safety.selectors import guardrails_for
 from safety.verdict import Verdict, normalise
 
 
@@ -130,7 +129,7 @@ def trial_of(agent: Agent, settings: Mapping[str, Any]) -> Trial:
         trial = Trial(
             agent=changed,
             policy=agent_policy(changed),
-            guardrails=guardrails_for(agent.pk),
+            guardrails=agent_guardrails(agent),
             knowledge=knowledge_typed(agent) if knowledge is None else knowledge,
             endpoint=endpoint,
             panel=[provider_endpoint(voter) for voter in changed.voters.all()] or ([endpoint] if endpoint else []),

@@ -2,9 +2,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from replyqa.agents.models import Agent
+from replyqa.core.prepared import prepared
 from replyqa.knowledge.embedding import cosines_to
 from replyqa.knowledge.index import Index, index_of
 from replyqa.knowledge.models import Edition
@@ -20,7 +22,7 @@ def knowledge_search(agent: Agent, *, queries: Sequence[str], draft: str = "") -
 
     It may call the provider for an embedding, so keep no transaction open.
     """
-    stamp = Edition.objects.filter(agent=agent).values_list("stamp", flat=True).first()
+    stamp = next(iter(_stamps(agent.pk)), None)
     if stamp is None:
         return []
     index = index_of(agent.pk, stamp)
@@ -53,3 +55,8 @@ def _question(queries: Sequence[str]) -> str:
     """A message as short as "多少钱？" means nothing without the one before it."""
     is_short = bool(queries) and len(queries[0].encode()) <= SHORT_MESSAGE_BYTES
     return "\n".join(queries[: 2 if is_short else 1])
+
+
+@prepared
+def _stamps(agent_id: int) -> QuerySet[Edition, Any]:
+    return Edition.objects.filter(agent=agent_id).values_list("stamp", flat=True)

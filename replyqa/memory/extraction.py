@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from replyqa import llm
+from replyqa.agents.selectors import agent_stages
 from replyqa.conversations.models import Contact, Conversation, Message
 from replyqa.conversations.selectors import contact_endpoints
 from replyqa.conversations.services import conversation_lock
@@ -88,7 +89,7 @@ def _subject(conversation: Conversation, summary: Summary, batch: Batch, owner: 
         known=[memory for memory in memories if memory.kind != Memory.Kind.FACT or memory.text in shown],
         summary=summary.text,
         open_items=list(open_items_extracted(conversation)),
-        stages=list(conversation.agent.stages.all()),
+        stages=agent_stages(conversation.agent),
     )
 
 

@@ -3,6 +3,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from replyqa.conversations.models import Contact, Conversation, Message
+from replyqa.core.saving import QuickSaving
 from safety import choices
 
 TEXT_CHARACTERS = 300
@@ -44,7 +45,7 @@ class Memory(models.Model):
         return f"{self.get_kind_display()} {self.pk}"
 
 
-class Summary(models.Model):
+class Summary(QuickSaving):
     """A conversation's rolling summary, and how far the conversation has been read for memory."""
 
     conversation = models.OneToOneField(

@@ -1,14 +1,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import QuerySet
 
 from replyqa.conversations.models import Conversation, Message, OpenItem
+from replyqa.core.prepared import prepared
 from replyqa.knowledge.terms import HINT, terms_of
 from replyqa.memory.models import Memory, Summary
 
 FACTS_PER_TURN = 20
 COMPARED_CHARACTERS = 1000
+RECALLED = ("kind", "field", "text", "quote")
 
 
 @dataclass(frozen=True)
@@ -33,17 +36,30 @@ def recall(message: Message, *, with_summary: bool = True) -> Recall:
     conversation = message.conversation
     if message.sender_id is None:
         return Recall()
-    rows = list(memories_of(message.sender_id, conversation).values_list("kind", "field", "text", "quote"))
+    if confined_to(conversation):
+        rows = list(memories_of(message.sender_id, conversation).values_list(*RECALLED))
+    else:
+        rows = _unconfined(message.sender_id)
     facts = [text for kind, _, text, _ in rows if kind == Memory.Kind.FACT]
     summary = None
     if with_summary and not conversation.is_group:
-        summary = Summary.objects.filter(conversation=conversation.pk).values_list("text", flat=True).first()
+        summary = next(iter(_summaries(conversation.pk)), None)
     return Recall(
         boundaries=[text for kind, _, text, _ in rows if kind == Memory.Kind.BOUNDARY],
         profile=[ProfileFact(field, text, quote) for kind, field, text, quote in rows if kind == Memory.Kind.PROFILE],
         memories=most_relevant(facts, message.text)[:FACTS_PER_TURN],
         summary=summary or "",
     )
+
+
+@prepared
+def _unconfined(contact_id: int) -> QuerySet[Memory, Any]:
+    return memories_of(contact_id, Conversation()).values_list(*RECALLED)
+
+
+@prepared
+def _summaries(conversation_id: int) -> QuerySet[Summary, str]:
+    return Summary.objects.filter(conversation=conversation_id).values_list("text", flat=True)
 
 
 def memories_of(contact_id: int, conversation: Conversation) -> QuerySet[Memory]:

@@ -30,7 +30,7 @@ def memory_request(*, conversation: Conversation) -> None:
         senders = conversation.messages.exclude(sender=None).order_by("-pk")
         has_model = senders.values_list("sender__provider", flat=True).first()
     if has_model and conversation.kind != Conversation.Kind.SAMPLE:
-        job_enqueue(EXTRACT_JOB, conversation.pk)
+        job_enqueue(EXTRACT_JOB, conversation.pk, wake=False)
 
 
 def contact_lock(contact_id: int) -> Contact:

@@ -16,7 +16,7 @@ from replyqa.pipeline.situation import Situation, with_calls
 from replyqa.review.decisions import draft_approve
 from replyqa.review.models import Draft, HoldReason
 from replyqa.tools.calls import call_expire
-from replyqa.tools.evidence import calls_known
+from replyqa.tools.evidence import calls_known, has_calls
 from replyqa.tools.models import ToolCall
 
 
@@ -36,6 +36,8 @@ def actions_await(turn: Turn, situation: Situation) -> Situation:
 
 def actions_recheck(turn: Turn, situation: Situation | None, given: Circumstances) -> Circumstances:
     """Call with the conversation locked. If an action has moved on since the reply was written, it is written again."""
+    if not has_calls(turn.conversation_id):
+        return replace(given, awaiting_tool_approval=False)
     known = {call.pk: call.status for call in situation.calls} if situation else {}
     calls = turn.conversation.tool_calls.filter(Q(pk__in=known) | Q(status__in=ToolCall.UNFINISHED)).exclude(action="")
     now = dict(calls.values_list("pk", "status"))

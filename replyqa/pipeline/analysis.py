@@ -3,18 +3,21 @@
 import logging
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from django.db import DatabaseError, transaction
+from django.db.models import QuerySet
 
 from audit import gate
 from replyqa import llm
-from replyqa.agents.models import Agent
-from replyqa.agents.selectors import agent_embedding, agent_policy, provider_endpoint
+from replyqa.agents.models import Agent, Provider
+from replyqa.agents.selectors import agent_embedding, agent_guardrails, agent_policy, provider_endpoint
 from replyqa.conversations.alerts import alert_raise
 from replyqa.conversations.models import Alert, Message
 from replyqa.core.db import connection_release
 from replyqa.core.jobs import Retry, job_enqueue
 from replyqa.core.leases import Lease
+from replyqa.core.prepared import prepared
 from replyqa.delivery.models import Delivery
 from replyqa.memory.selectors import recall
 from replyqa.pipeline import risk
@@ -26,8 +29,8 @@ from replyqa.pipeline.situation import gate_messages, history_before
 from replyqa.pipeline.trace import TRACE_FIELDS, Step, traced
 from replyqa.review.models import HoldReason
 from safety import analysis
+from safety.models import Precedent
 from safety.precedents import examples_for
-from safety.selectors import guardrails_for
 from safety.verdict import BoundaryAction, Source, Verdict, normalise, unjudged
 
 logger = logging.getLogger(__name__)
@@ -130,7 +133,7 @@ def _judged(turn: Turn, history: Sequence[Message]) -> Verdict:
 
 def _ask_models(turn: Turn, history: Sequence[Message], step: Step) -> Verdict:
     providers = Providers(turn)
-    voters = [provider_endpoint(provider) for provider in turn.agent.voters.all()]
+    voters = [provider_endpoint(provider) for provider in _voters(turn.agent_id)]
     panels = [voters] if voters else [[endpoint] for endpoint in providers.endpoints]
     verdict = unjudged(Source.NO_MODEL)
     if not panels or turn.request.get("unreadable"):
@@ -138,7 +141,7 @@ def _ask_models(turn: Turn, history: Sequence[Message], step: Step) -> Verdict:
     remembered = recall(turn.message, with_summary=False)
     subject = analysis.Subject(
         agent_name=turn.agent.name,
-        guardrails=guardrails_for(turn.agent_id, turn.agent.parent_id),
+        guardrails=agent_guardrails(turn.agent),
         memories=[*remembered.boundaries, *remembered.memories],
         history=[(message.role, message.text) for message in history],
         message=turn.message.text,
@@ -155,4 +158,16 @@ def _ask_models(turn: Turn, history: Sequence[Message], step: Step) -> Verdict:
 
 
 def _examples(turn: Turn) -> list[analysis.Example]:
+    if not _any_precedent(turn.agent_id):
+        return []
     return examples_for(turn.message.text, agent_key=turn.agent_id, **agent_embedding(turn.agent))
+
+
+@prepared
+def _any_precedent(agent_id: int) -> QuerySet[Precedent, Any]:
+    return Precedent.objects.filter(agent_key=agent_id).values_list("pk")[:1]
+
+
+@prepared
+def _voters(agent_id: int) -> QuerySet[Provider]:
+    return Agent(pk=agent_id).voters.all()

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -10,6 +11,7 @@ from django.db.models import QuerySet
 from replyqa.core.db import connection_release
 from replyqa.core.jobs import Retry
 from replyqa.core.leases import Lease
+from replyqa.core.prepared import prepared
 from replyqa.pipeline.ending import is_shadow, turn_lock, turns_supersede
 from replyqa.pipeline.models import Turn
 
@@ -18,11 +20,11 @@ LONGEST_WAIT_SECONDS = 120
 
 
 def is_alone(turn: Turn) -> bool:
-    return is_shadow(turn) or list(_open_turns(turn).values_list("pk", flat=True)) == [turn.pk]
+    return is_shadow(turn) or list(dict(_open_turns(turn.conversation_id))) == [turn.pk]
 
 
 def covered_by(turn: Turn) -> list[Turn]:
-    covered = list(turn.covered.select_related("message__assessment").order_by("pk"))
+    covered = _covered(turn.pk)
     for one in covered:
         one.agent = turn.agent
     return covered
@@ -57,7 +59,7 @@ def polling() -> Iterator[None]:
 def _fold(turn: Turn) -> bool:
     if turn.state == Turn.State.DONE or is_shadow(turn):
         return True
-    states = dict(_open_turns(turn).values_list("pk", "state"))
+    states = dict(_open_turns(turn.conversation_id))
     if Turn.State.ANALYSING in states.values():
         return False
     *earlier, last = sorted(states)
@@ -67,5 +69,11 @@ def _fold(turn: Turn) -> bool:
     return True
 
 
-def _open_turns(turn: Turn) -> QuerySet[Turn]:
-    return Turn.objects.filter(conversation=turn.conversation_id, state__in=OPEN_STATES)
+@prepared
+def _open_turns(conversation_id: int) -> QuerySet[Turn, Any]:
+    return Turn.objects.filter(conversation=conversation_id, state__in=OPEN_STATES).values_list("pk", "state")
+
+
+@prepared
+def _covered(turn_id: int) -> QuerySet[Turn]:
+    return Turn.objects.filter(superseded_by=turn_id).select_related("message__assessment").order_by("pk")

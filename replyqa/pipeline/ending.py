@@ -2,13 +2,16 @@
 
 import logging
 from collections.abc import Iterable
+from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from replyqa.agents.models import Agent
 from replyqa.agents.selectors import agent_fixed_reply
 from replyqa.conversations.models import Message
 from replyqa.conversations.services import conversation_lock, message_add
+from replyqa.core.prepared import only, prepared
 from replyqa.delivery.boundaries import BoundaryRefused
 from replyqa.delivery.models import Delivery
 from replyqa.delivery.outbox import outbox_put
@@ -19,10 +22,15 @@ logger = logging.getLogger(__name__)
 
 
 def turn_load(turn_id: int) -> Turn:
-    related = ("conversation__agent__provider", "conversation__contact", "message__sender", "message__assessment")
-    turn = Turn.objects.select_related(*related).get(pk=turn_id)
+    turn = only(_turns_with(turn_id), Turn)
     turn.agent, turn.message.conversation = turn.conversation.agent, turn.conversation
     return turn
+
+
+@prepared
+def _turns_with(turn_id: int) -> QuerySet[Turn]:
+    related = ("conversation__agent__provider", "conversation__contact", "message__sender", "message__assessment")
+    return Turn.objects.select_related(*related, "audit", "delivery__message").filter(pk=turn_id)
 
 
 def turn_reload(turn: Turn) -> None:
@@ -34,7 +42,12 @@ def turn_lock(turn: Turn) -> None:
     """Lock the turn's conversation, and catch up with what others did to both meanwhile."""
     turn.conversation = turn.message.conversation = conversation_lock(turn.conversation_id)
     turn.agent = turn.conversation.agent
-    turn.refresh_from_db(fields=["state", "superseded_by"])
+    turn.state, turn.superseded_by_id = only(_standing(turn.pk), Turn)
+
+
+@prepared
+def _standing(turn_id: int) -> QuerySet[Turn, Any]:
+    return Turn.objects.filter(pk=turn_id).values_list("state", "superseded_by")
 
 
 def is_shadow(turn: Turn) -> bool:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from audit import gate
 from replyqa.agents.models import Agent
 from replyqa.conversations.models import Conversation, Message
 from replyqa.conversations.services import conversation_open, message_add
@@ -14,6 +16,7 @@ from replyqa.core.errors import Conflict, InvalidInput, ServiceError
 from replyqa.core.jobs import job_begin, job_enqueue, job_run
 from replyqa.core.leases import Lease
 from replyqa.core.logs import logging_turn
+from replyqa.core.prepared import prepared
 from replyqa.delivery.models import Channel, Delivery
 from replyqa.delivery.outbox import outbox_acknowledge
 from replyqa.pipeline.analysis import turn_analyse
@@ -111,12 +114,17 @@ def _store(incoming: Incoming) -> tuple[Turn, bool]:
 
 
 def _first_turn(conversation: Conversation, incoming: Incoming) -> Turn | None:
-    repeated = conversation.messages.exclude(external_id="").filter(external_id=incoming.message_id).first()
+    repeated = next(iter(_messages_named(conversation.pk, incoming.message_id)), None)
     if repeated is None:
         return None
     if repeated.text != incoming.message or repeated.author != Message.Author.CUSTOMER:
         raise ServiceError("message_id_reused", _("This id was already used for another message."), field="message_id")
     return turn_load(repeated.turn.pk)
+
+
+@prepared
+def _messages_named(conversation_id: int, external_id: str) -> QuerySet[Message]:
+    return Message.objects.exclude(external_id="").filter(conversation=conversation_id, external_id=external_id)
 
 
 def _stage_set(conversation: Conversation, stage: str) -> None:
@@ -137,7 +145,7 @@ def _start(turn: Turn, kind: str, caller: Caller | None) -> Lease | None:
 
 
 def _process(turn: Turn, lease: Lease, caller: Caller) -> None:
-    with speculating(turn, caller) as speculation:
+    with speculating(turn, caller) as speculation, gate.reading_once():
         turn_analyse(turn, lease, caller)
         if turn.state == Turn.State.DRAFTING:
             turn_answer(turn, lease, caller, speculation)

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from audit.models import QualityAudit
 from replyqa.agents.models import Agent
 from replyqa.conversations.models import Conversation, Message
+from replyqa.core.saving import QuickSaving
 from replyqa.delivery.models import Delivery
 from replyqa.review.models import Draft, FallbackReason, HoldReason
 
@@ -22,7 +23,7 @@ class Outcome(models.TextChoices):
     SHADOW = "shadow", _("Shadow")
 
 
-class Turn(models.Model):
+class Turn(QuickSaving):
     """One customer message and what became of it. It keeps its first result: a later review changes the draft."""
 
     class State(models.TextChoices):

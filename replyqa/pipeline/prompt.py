@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from audit import gate
+from replyqa.agents.selectors import agent_stages
 from replyqa.pipeline.budget import fit
 from replyqa.pipeline.chat import Json
 from replyqa.pipeline.situation import Situation
@@ -146,7 +147,7 @@ def _constraints(situation: Situation) -> list[str]:
 def _playbook(situation: Situation) -> list[str]:
     agent = situation.agent
     lines = [f"The business goal: {agent.business_goal}"] if agent.business_goal else []
-    for stage in agent.stages.all():
+    for stage in agent_stages(agent):
         if stage.name == situation.case.get("stage"):
             lines.append(f"The current stage: {stage.name}. {stage.goal}".strip())
     if situation.plan.next_steps:

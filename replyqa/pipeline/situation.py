@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from audit import gate
 from replyqa.agents.models import Agent
-from replyqa.agents.selectors import agent_now, agent_policy
+from replyqa.agents.selectors import agent_guardrails, agent_now, agent_policy
 from replyqa.conversations.models import Message, OpenItem
 from replyqa.conversations.selectors import follow_up_evidence, messages_recent, open_items_of
 from replyqa.knowledge.selectors import knowledge_search
@@ -14,7 +14,6 @@ from replyqa.pipeline.chat import Json, case_messages
 from replyqa.pipeline.models import Turn
 from replyqa.tools.evidence import calls_known, evidence_with
 from replyqa.tools.models import ToolCall
-from safety.selectors import guardrails_for
 from safety.verdict import Verdict, strictest
 
 SEARCHED_MESSAGES = 4
@@ -70,7 +69,7 @@ def situation_of(turn: Turn, *, covered: Sequence[Turn] = (), assumed: Verdict |
         supporting=conversation.is_supporting,
         case=case,
         plan=plan,
-        guardrails=guardrails_for(agent.pk, agent.parent_id),
+        guardrails=agent_guardrails(agent),
         recall=remembered,
         open_items=open_items,
         since=turns[0].message_id,

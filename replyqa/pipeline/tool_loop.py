@@ -7,7 +7,10 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from django.db.models import QuerySet
+
 from replyqa import llm
+from replyqa.core.prepared import prepared
 from replyqa.llm.reading import read_object
 from replyqa.pipeline.chat import Json
 from replyqa.pipeline.prompt import prompt_build
@@ -54,7 +57,12 @@ def tools_offered(situation: Situation, providers: Providers) -> list[Tool]:
     # Whoever chooses the model chooses its calls, and reads their results.
     if not all(endpoint.trusted for endpoint in providers.endpoints):
         return built_in
-    return [*situation.agent.tools.filter(enabled=True), *built_in]
+    return [*_enabled_tools(situation.agent.pk), *built_in]
+
+
+@prepared
+def _enabled_tools(agent_id: int) -> QuerySet[Tool]:
+    return Tool.objects.filter(agent=agent_id, enabled=True)
 
 
 def tools_consult(use: ToolUse, situation: Situation, providers: Providers) -> tuple[Situation, Writer]:

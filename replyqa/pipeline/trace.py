@@ -28,7 +28,7 @@ def traced(turn: Turn, name: str) -> Iterator[Step]:
         yield step
     finally:
         step.milliseconds = round((time.perf_counter() - started) * 1000, 1)
-        turn.trace.append(asdict(step))
+        turn.trace.append(vars(step) | {"details": dict(step.details), "calls": list(map(asdict, step.calls))})
         for call in step.calls:
             turn.model_calls += 1
             turn.model_milliseconds += round(call.milliseconds)

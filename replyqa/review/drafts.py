@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from audit.models import QualityAudit
 from replyqa.conversations.models import Conversation, Message, Priority
+from replyqa.core.prepared import prepared
 from replyqa.core.signals import News, announced
 from replyqa.review.models import Draft
 from replyqa.tools.calls import calls_withdraw
@@ -20,7 +22,15 @@ ACTIONS_WITHDRAWN_FOR = {
 
 
 def draft_pending(conversation: Conversation) -> Draft | None:
-    return conversation.drafts.filter(status=Draft.Status.PENDING).first()
+    for draft in _pending(conversation.pk):
+        draft.conversation = conversation
+        return draft
+    return None
+
+
+@prepared
+def _pending(conversation_id: int) -> QuerySet[Draft]:
+    return Draft.objects.filter(conversation=conversation_id, status=Draft.Status.PENDING)
 
 
 def draft_hold(

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from replyqa.conversations.models import Conversation, Message
+from replyqa.core.prepared import prepared
 from replyqa.tools.models import ToolCall
 
 Status, Reason = ToolCall.Status, ToolCall.Reason
@@ -34,6 +35,8 @@ def calls_known(message: Message, *, since: int) -> list[ToolCall]:
 
     An earlier look-up is left out, because stock and statuses change.
     """
+    if not has_calls(message.conversation_id):
+        return []
     calls = message.conversation.tool_calls.filter(message_id__lte=message.pk).exclude(reason=Reason.INVALID_ARGUMENTS)
     actions = calls.exclude(action="").order_by("-pk").values("pk")[:REMEMBERED_ACTIONS]
     found = list((calls.filter(message_id__gte=since) | calls.filter(pk__in=actions)).order_by("pk"))
@@ -44,6 +47,12 @@ def calls_known(message: Message, *, since: int) -> list[ToolCall]:
         if (call.action or call.status != Status.RUNNING)
         and (call.message_id >= since or call.message_id > answered or call.status in LASTING)
     ]
+
+
+@prepared
+def has_calls(conversation_id: int) -> QuerySet[ToolCall, Any]:
+    """Most conversations have none, and this is far cheaper to ask than which ones count."""
+    return ToolCall.objects.filter(conversation=conversation_id).values_list("pk")[:1]
 
 
 def last_answered(conversation: Conversation, *, before: int) -> int:

@@ -5,11 +5,11 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from replyqa import llm
-from replyqa.agents.models import Provider
+from replyqa.agents.models import Agent, Provider
+from replyqa.agents.selectors import agent_guardrails
 from safety.models import Assessment, Embedding, Guardrail
 from safety.precedents import examples_for, similar
 from safety.prompt import Example
-from safety.selectors import guardrails_for
 from safety.services import assessment_record, precedent_record
 from safety.verdict import Source, normalise, unjudged
 from tests.support.factories import GOOD, QUESTION, make_agent, submit
@@ -50,7 +50,7 @@ def test_a_verdict_and_its_votes_come_back_as_stored():
 def test_an_agent_gets_its_own_and_the_shared_active_guardrails():
     for text, agent_key, active in [("all", None, True), ("own", 1, True), ("off", 1, False), ("other", 2, True)]:
         Guardrail.objects.create(text=text, agent_key=agent_key, is_active=active)
-    assert guardrails_for(1) == ["all", "own"]
+    assert agent_guardrails(Agent(pk=1)) == ["all", "own"]
 
 
 def test_a_correction_is_normalised_and_keeps_everything_before_it():

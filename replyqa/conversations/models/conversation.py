@@ -3,6 +3,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from replyqa.agents.models import Agent, Language, Provider
+from replyqa.core.saving import QuickSaving
 from safety.models import Assessment
 
 
@@ -24,7 +25,7 @@ class Contact(models.Model):
         return self.name or self.external_id
 
 
-class Conversation(models.Model):
+class Conversation(QuickSaving):
     class Kind(models.TextChoices):
         LIVE = "live", _("Live")
         SAMPLE = "sample", _("Sample data")
@@ -70,7 +71,7 @@ class Conversation(models.Model):
         return self.support_until is not None and self.support_until > timezone.now()
 
 
-class Message(models.Model):
+class Message(QuickSaving):
     """What the customer wrote, or what was sent to them. A draft becomes a message only when it is sent."""
 
     class Author(models.TextChoices):

@@ -10,11 +10,12 @@ from django.utils.translation import pgettext_lazy
 from audit.models import QualityAudit
 from replyqa.agents.models import Agent
 from replyqa.conversations.models import Conversation, Message
+from replyqa.core.saving import QuickSaving
 from replyqa.delivery.errors import explained
 from replyqa.delivery.models.connections import Channel, Destination
 
 
-class Sendable(models.Model):
+class Sendable(QuickSaving):
     """What deliveries and notices share, so that one set of rules retries both."""
 
     class Status(models.TextChoices):
