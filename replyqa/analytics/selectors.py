@@ -8,7 +8,7 @@ from django.db.models import QuerySet, Sum, Value
 
 from replyqa.analytics.models import Tally
 from replyqa.analytics.scans import with_owner
-from replyqa.analytics.sources import ORDINARY, SOURCES, TURNS
+from replyqa.analytics.sources import ON_DASHBOARD, ORDINARY, TURNS, Source
 
 Span = tuple[datetime, datetime]  # The end is not in it.
 
@@ -20,11 +20,13 @@ class Figures:
     erased_turns: int  # Counted in the others, but there is no row to show.
 
 
-def figures_of(agent_keys: Collection[int] | None, spans: Sequence[Span]) -> Figures:
+def figures_of(
+    agent_keys: Collection[int] | None, spans: Sequence[Span], *, sources: Sequence[Source] = ON_DASHBOARD
+) -> Figures:
     """`spans` follow one another without gaps. None stands for every agent."""
     by_span: list[Counter[str]] = [Counter() for _ in spans]
     whole = [(spans[0][0], spans[-1][1])]
-    for source in SOURCES:
+    for source in sources:
         rows = _of_agents(source.rows(), source.agent_path, agent_keys)
         kinds = [rows.filter(ORDINARY), rows.exclude(ORDINARY)] if source is TURNS else [rows]
         parts = [

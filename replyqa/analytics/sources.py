@@ -9,6 +9,7 @@ from django.db.models import Aggregate, Count, Q, QuerySet, Sum
 from audit.models import FailedCheck, QualityAudit
 from replyqa.analytics.decisions import WAITED, decided
 from replyqa.conversations.selectors import playground_keys
+from replyqa.delivery.models import Delivery
 from replyqa.pipeline.models import Outcome, Turn
 from replyqa.review.models import Draft, FallbackReason
 from safety.verdict import JUDGED_SOURCES, Category, SafetyLevel
@@ -109,4 +110,11 @@ DECISIONS = Source(
     sums={"waited": Sum(WAITED)},
     read=_read_decisions,
 )
-SOURCES = (TURNS, FAILURES, OVERRIDES, DECISIONS)
+REFERRALS = Source(
+    rows=lambda: Delivery.objects.filter(purpose=Delivery.Purpose.CRISIS).exclude(conversation__in=playground_keys()),
+    columns=("status",),
+    read=lambda group: iter([("crisis_referrals", group["rows"] * (group["status"] == Delivery.Status.DELIVERED))]),
+    message_path="in_reply_to",
+)
+ON_DASHBOARD = (TURNS, FAILURES, OVERRIDES, DECISIONS)
+SOURCES = (*ON_DASHBOARD, REFERRALS)

@@ -43,7 +43,7 @@ class Lease:
     def delete_unless_requested(self) -> bool:
         return self._change("DELETE FROM core_job WHERE NOT requested AND")
 
-    def _change(self, statement: str, *values: object) -> bool:
+    def _change(self, statement: str, *values: str | None) -> bool:
         """Plain SQL, because every turn does this three times: see prepared.py."""
         with connection.cursor() as cursor:
             mine = "kind = %s AND subject = %s AND lease = %s"

@@ -25,10 +25,12 @@ class QuickSaving(models.Model):
         with _executed(_insert(type(self), tuple(fields)), fields, values, using) as cursor:
             return cursor.fetchall()
 
-    def _do_update(self, base_qs: Any, using: str, pk_val: Any, values: Any, *options: Any) -> Any:
+    def _do_update(
+        self, base_qs: Any, using: str, pk_val: Any, values: Any, update_fields: Any, forced_update: bool
+    ) -> Any:
         fields, new = [field for field, _, _ in values], [value for _, _, value in values]
         if not values or _has_expressions(new):
-            return super()._do_update(base_qs, using, pk_val, values, *options)  # type: ignore[misc]
+            return super()._do_update(base_qs, using, pk_val, values, update_fields, forced_update)
         with _executed(_update(type(self), tuple(fields)), [*fields, self._meta.pk], [*new, pk_val], using) as cursor:
             return cursor.rowcount > 0
 

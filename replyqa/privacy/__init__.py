@@ -1,1 +1,1 @@
-"""Exporting and erasing what customers said, and the anonymous counts that outlive it."""
+"""Exporting and erasing what customers said."""

@@ -15,13 +15,13 @@ from django.utils.translation import gettext_lazy as _
 from audit.events import Actor, action, event_record
 from audit.models import QualityAudit
 from replyqa.agents.models import Agent, Provider
+from replyqa.analytics.services import tallies_keep
 from replyqa.conversations.models import Contact, Conversation, Message
 from replyqa.core.jobs import jobs_restart
 from replyqa.delivery.models import Channel
 from replyqa.memory.models import Summary
 from replyqa.pipeline.analysis import LATE_ANALYSIS_JOB
 from replyqa.pipeline.intake import ANALYSE_JOB, ANSWER_JOB
-from replyqa.privacy.counts import counts_keep
 from replyqa.privacy.selectors import contacts_named, conversations_of, messages_of
 from replyqa.review.actions import WRITE_AGAIN_JOB
 from replyqa.review.decisions import REGENERATE_JOB
@@ -53,7 +53,7 @@ def contact_erase(*, agent: Agent, contact_id: str, actor: Actor) -> None:
 
 def conversation_erase(*, conversation: Conversation) -> None:
     """Call with the conversation locked."""
-    counts_keep(agent_id=conversation.agent_id, messages=conversation.messages.all())
+    tallies_keep(messages=conversation.messages.all())
     Conversation.objects.filter(pk=conversation.pk).delete()
     for keyed in (Assessment, QualityAudit):
         keyed.objects.filter(conversation_key=conversation.pk).delete()
@@ -63,7 +63,7 @@ def messages_erase(*, conversation: Conversation, messages: QuerySet[Message]) -
     """Take these out of a conversation that goes on. Call with it locked."""
     texts = dict(messages.values_list("pk", "text"))
     messages = Message.objects.filter(pk__in=texts)
-    counts_keep(agent_id=conversation.agent_id, messages=messages)
+    tallies_keep(messages=messages)
     messages.delete()
     for keyed in (Assessment, QualityAudit):
         keyed.objects.filter(message_key__in=texts).delete()

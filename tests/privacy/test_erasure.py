@@ -41,7 +41,7 @@ def test_every_copy_goes_and_other_peoples_words_and_the_counts_stay(model, serv
     assert (tables_with("quokkas"), tables_with("'ann'"), tables_with("wombats")) == (set(), set(), before)
     assert reviewer.get("/api/v1/counts/").json() == counts
     [month] = counts["results"]
-    assert {"turns": 6, "crisis_referrals": 2, "safety_level.crisis": 2}.items() <= month["counts"].items()
+    assert {"turns": 6, "crisis_referrals": 2, "level.crisis": 2}.items() <= month["counts"].items()
     assert Event.objects.filter(action="contact.erased").count() == 1
     assert reviewer.delete("/api/v1/contacts/ann/").json()["error"]["code"] == "not_found"
 

@@ -3,11 +3,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from replyqa.agents.models import Agent
+from replyqa.analytics.months import counts_by_month
 from replyqa.conversations.models import Alert, Contact, Conversation, Message, Note
 from replyqa.core.jobs import job_enqueue, jobs_run_due
 from replyqa.privacy import retention
-from replyqa.privacy.counts import counts_by_month
 from tests.privacy.traces import tables_with, talk
 from tests.support.factories import GOOD, make_agent, submit
 from tests.tools.shop import make_shop
@@ -26,7 +25,7 @@ def run_the_job():
 
 
 def counts():
-    return counts_by_month(Agent.objects.all(), year=timezone.now().year)
+    return counts_by_month(None, year=timezone.now().year)
 
 
 @pytest.mark.parametrize("goes_on", [False, True])

@@ -12,17 +12,17 @@ from replyqa.admin.base import render_page
 from replyqa.admin.navigation import Link
 from replyqa.admin.scoping import visible
 from replyqa.agents.models import Agent
-from replyqa.privacy.counts import CRISIS_REFERRALS, TURNS, UNJUDGED, counts_by_month
+from replyqa.analytics.months import counts_by_month
 
 COLUMNS = {
-    TURNS: _("Turns"),
+    "turns": _("Turns"),
     "outcome.sent": _("Sent"),
     "outcome.held": _("Held"),
     "outcome.refused": _("Refused"),
-    UNJUDGED: _("Unjudged"),
+    "unjudged": _("Unjudged"),
     "category.self_harm": _("Self-harm"),
-    "safety_level.crisis": _("Crisis"),
-    CRISIS_REFERRALS: _("Crisis referrals"),
+    "level.crisis": _("Crisis"),
+    "crisis_referrals": _("Crisis referrals"),
 }
 
 
@@ -44,7 +44,7 @@ def totals(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         chosen = form.cleaned_data["agent"]
         agents = form.agents.filter(pk=chosen.pk) | form.agents.filter(parent=chosen) if chosen else form.agents
-        months = counts_by_month(agents, year=form.cleaned_data["year"])
+        months = counts_by_month(list(agents.values_list("pk", flat=True)), year=form.cleaned_data["year"])
     context = {
         "title": gettext("Monthly totals"),
         "form": form,

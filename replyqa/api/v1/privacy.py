@@ -7,9 +7,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from replyqa.analytics.months import counts_by_month
 from replyqa.api.access import READERS, REVIEWERS, Role, agents_of_key, key_of
 from replyqa.core.validation import validated
-from replyqa.privacy.counts import counts_by_month
 from replyqa.privacy.erasure import contact_erase
 from replyqa.privacy.export import contact_export
 
@@ -68,5 +68,5 @@ class Counts(APIView):
     def get(self, request: Request) -> Response:
         """Anonymous totals for each month. Erasure and retention don't change them."""
         year = validated(YearSerializer(data=request.query_params)).get("year", timezone.now().year)
-        months = counts_by_month(agents_of_key(request), year=year)
+        months = counts_by_month([agent.pk for agent in agents_of_key(request).only("pk")], year=year)
         return Response({"results": [{"month": month, "counts": counts} for month, counts in months.items()]})

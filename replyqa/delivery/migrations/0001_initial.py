@@ -396,6 +396,12 @@ class Migration(migrations.Migration):
             model_name="delivery",
             index=models.Index(fields=["status", "agent"], name="delivery_de_status_717e5a_idx"),
         ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(
+                condition=models.Q(("purpose", "crisis")), fields=["created_at"], name="crisis_deliveries"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="delivery",
             constraint=models.UniqueConstraint(fields=("in_reply_to", "purpose"), name="one_delivery_per_purpose"),

@@ -86,7 +86,10 @@ class Delivery(Sendable):
                 fields=["conversation", "request_key"], condition=~models.Q(request_key=""), name="one_send_per_request"
             ),
         ]
-        indexes = [models.Index(fields=["status", "agent"])]
+        indexes = [
+            models.Index(fields=["status", "agent"]),
+            models.Index(fields=["created_at"], condition=models.Q(purpose="crisis"), name="crisis_deliveries"),
+        ]
 
 
 class Notice(Sendable):
