@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 CATALOGUE := replyqa/locale/zh_Hans/LC_MESSAGES/django
 UV := $(or $(shell command -v uv),.uv/bin/uv)
+# Tests start many processes, and each would compile every library again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install run test test-postgres lint messages smoke-model snapshot-api
 

@@ -59,7 +59,15 @@ def test_every_length_of_padding_opens():
 
 
 @pytest.mark.parametrize(
-    "ciphertext", ["", "not base64!", "中文", "AAAA", "A" * 43 + "=", encrypt("hi", receive_id="x")]
+    "ciphertext",
+    [
+        "",
+        "not base64!",
+        "中文",
+        "AAAA",
+        "A" * 43 + "=",
+        pytest.param(encrypt("hi", receive_id="x"), id="another receiver"),
+    ],
 )
 def test_a_signed_envelope_with_bad_contents_is_refused(ciphertext):
     with pytest.raises(Forged):
