@@ -100,7 +100,7 @@ class Event(models.Model):
         indexes = [models.Index(fields=["target_type", "target_key"]), models.Index(fields=["agent_key", "created_at"])]
 
     def __str__(self) -> str:
-        return f"{self.action} {self.target_type} {self.target_key}"
+        return f"{self._meta.verbose_name} {self.pk}"
 
     def save(self, **kwargs: Any) -> None:
         if not self._state.adding:

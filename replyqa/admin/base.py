@@ -147,6 +147,12 @@ class ScopedAdmin(RoleBound, ModelAdmin):
             vars(request)["refusal"] = refusal
             return super().changeform_view(request, *args, **kwargs)
 
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        listing = super().get_changelist_instance(request)
+        if not listing.params:  # unfold offers "Show all" whenever the two counts differ, and one is never taken.
+            listing.full_result_count = listing.result_count
+        return listing
+
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         try:
             if request.POST.get("action") == "delete_selected":

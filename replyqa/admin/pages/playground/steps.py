@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from audit.models import QualityAudit
 from replyqa.admin.labels import CHECK_LABELS
+from replyqa.admin.pages.desk.draft_details import EVIDENCE_FAULTS, EVIDENCE_KINDS
 from replyqa.admin.pages.desk.markup import findings_of, stretches_of
 from replyqa.conversations.models import Conversation
 from replyqa.pipeline.models import Outcome, Turn
@@ -82,7 +83,11 @@ def _take(attempts: list[dict[str, Any]], details: dict[str, Any]) -> dict[str, 
 
 def _readable(item: dict[str, Any], show: Show) -> dict[str, Any]:
     content = item.get("content", "")
-    return item | {"text": show(content if isinstance(content, str) else json.dumps(content, ensure_ascii=False))}
+    return item | {
+        "kind": EVIDENCE_KINDS[item["kind"]],
+        "fault": EVIDENCE_FAULTS.get(item.get("status", "")),
+        "text": show(content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)),
+    }
 
 
 def attempt_of(audit: QualityAudit, show: Show = str) -> dict[str, Any]:
