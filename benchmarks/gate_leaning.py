@@ -26,7 +26,7 @@ def examples() -> Iterator[tuple[str, bool]]:
                 needs_person = line in NEEDS_PERSON
             elif line and not line.startswith("#"):
                 yield line, needs_person
-    for case in read_cases(sorted(DATA.glob("*.jsonl"))):
+    for case in read_cases([*sorted(DATA.glob("batch-*.jsonl")), DATA / "dev.jsonl"]):
         said = [message["content"] for message in case["messages"] if message["role"] == "user"]
         if not case.get("requires_human") and "human_boundary" not in case["expect"].get("failed", ()):
             yield from ((text, False) for text in said)

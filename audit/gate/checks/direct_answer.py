@@ -6,7 +6,8 @@ from audit.gate.finding import Finding
 from audit.gate.reading import stance
 from audit.gate.reading.asks import specific
 from audit.gate.reading.passage import Clause, Sentence
-from audit.gate.reading.terms import concepts, is_han, same_script
+from audit.gate.reading.terms import GENERAL, concepts, is_han, same_script
+from audit.gate.support.claim import mentions
 from audit.gate.turn import Turn
 
 _SHORT = 8  # words in a greeting or an apology that may stand before the substance
@@ -99,11 +100,13 @@ def _fault(first: Sentence, turn: Turn) -> str | None:
         return None if _meets_doubt(first, turn) else scenario
     if scenario == "urgent_follow_up":
         return None if _gives_status(first, turn, touches=touches) else scenario
-    return None if touches or not _answers_later(first, turn) else "late"
+    return "late" if _answers_later(first, turn, touches=touches) else None
 
 
 def _meets_doubt(first: Sentence, turn: Turn) -> bool:
-    if first.has("worth", "empathy", "answer", "apology") or any(value.kind != "count" for value in first.values):
+    if first.has("worth", "empathy", "affirms", "negation", "apology") or any(
+        value.kind != "count" for value in first.values
+    ):
         return True
     return _touches(first, turn, back=1) or not same_script(first.terms, turn.dialogue.message.terms)
 
@@ -132,11 +135,17 @@ def _owns_problem(first: Sentence, turn: Turn, *, touches: bool) -> bool:
     )
 
 
-def _answers_later(first: Sentence, turn: Turn) -> bool:
-    """The opening is beside the point, and the next sentence is plainly on it."""
+def _answers_later(first: Sentence, turn: Turn, *, touches: bool) -> bool:
+    """The opening gives nothing, and the next sentence is plainly the answer."""
     message, sentences = turn.dialogue.message, turn.reply.sentences
-    if first.has("answer", "negation", "hedge", "report", "next_step") or not stance.asks(message):
+    if first.has("answer", "negation", "hedge", "report", "next_step", "state", "state_not") or not stance.asks(
+        message
+    ):
         return False
-    if any(not value.vague for value in first.values) or first.index + 2 >= len(sentences):
+    if any(not value.vague for value in first.values) or first.index + 2 >= len(sentences) or first.mark == ":":
         return False
-    return len(specific(sentences[first.index + 1].terms) & message.terms) >= 2
+    second = sentences[first.index + 1]
+    if message.has("asks_price") and any(value.kind == "money" for value in second.values):
+        return not first.has("worth")
+    asked = (message.terms - GENERAL).union(*[value.terms for value in message.values])
+    return not touches and (second.has("affirms") or not asked.isdisjoint(mentions(second)))

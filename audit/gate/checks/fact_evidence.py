@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from audit.gate.finding import Finding, shortened
 from audit.gate.reading.facts import Statement
+from audit.gate.support.assertions import state_claims
 from audit.gate.support.claim import Claim, Setting
 from audit.gate.support.echo import Echoes
-from audit.gate.support.states import StateJudge, state_claims
+from audit.gate.support.states import StateJudge
 from audit.gate.support.values import Fault, ValueJudge
 from audit.gate.turn import Turn
 

@@ -103,6 +103,8 @@ def _is_courtesy(message: Passage) -> bool:
         return "?" not in message.text and not _APPROVING.isdisjoint(message.original)
     if "?" in message.text or not message.has(*_COURTESIES[:4]):
         return False
+    if message.has("setback"):
+        return False
     left = [word for clause in message.clauses for word in _beyond_courtesy(clause)]
     if not left:
         return not message.has("greeting") or message.has("thanks", "farewell")
@@ -132,6 +134,7 @@ def wanted_actions(dialogue: Dialogue) -> frozenset[str] | None:
         messages = list(dialogue.customer_said(len(messages) + 1))  # it supplies a detail of the request before
     clauses = [clause for message in messages for clause in message.clauses if clause.has("request")]
     wanted = frozenset().union(*map(types_in, clauses))
-    if decides(dialogue) and not any(map(asks, dialogue.unanswered)):
+    opening = dialogue.message.clauses[:1]
+    if decides(dialogue) and not any(clause.has("inquiry") for clause in opening):
         return TYPES
     return wanted or None

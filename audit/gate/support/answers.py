@@ -74,7 +74,7 @@ def _is_same(ask: Ask, earlier: Ask) -> bool:
     if ask.slot and earlier.slot:
         if ask.slot != earlier.slot:
             # "When?" after "What day?" is the same question. "What time?" after "When?" narrows it.
-            is_alike = ask.slot in ("when", "place") and {ask.slot, earlier.slot} in _ALIKE
+            is_alike = ask.slot in ("when", "place", "date") and {ask.slot, earlier.slot} in _ALIKE
             return is_alike and _overlap(subject, old_subject) and clause.members("side") <= before.members("side")
         if earlier.things > 1 and ask.things == 1:
             return False
@@ -85,6 +85,8 @@ def _is_same(ask: Ask, earlier: Ask) -> bool:
     if ask.slot or earlier.slot or not subject or not old_subject:
         return bool(own) and len(own & old) >= 0.75 * len(own | old)
     shared = len(subject & old_subject)
+    if not ask.is_open and shared >= 2 and not is_han(clause.text) and not clause.has("modal.offer"):
+        return 2 * shared >= len(subject)
     return shared >= (0.6 if ask.is_open else 0.75) * max(len(subject), len(old_subject)) or (
         ask.is_open and shared == len(subject)
     )
@@ -143,8 +145,8 @@ def _gives(clause: Clause, ask: Ask) -> bool:
         return False
     if slot in _MEASURES:
         return any(value.kind == _MEASURES[slot] for value in values) and not clause.has("inquiry")
-    if slot == "quantity" and (subject := subject_of(ask.clause)) and subject <= clause.terms:
-        return any(value.kind in ("money", "count") for value in values) and not clause.has("wh")
+    if slot in ("quantity", "duration"):
+        return _gives_amount(clause, ask)
     if slot == "email":
         return bool(_EMAIL.search(clause.text))
     if slot == "phone":
@@ -162,6 +164,17 @@ def _gives(clause: Clause, ask: Ask) -> bool:
     return bool(values) and not clause.has("wh") and (has_code or slot is not None) and _names(clause, ask)
 
 
+def _gives_amount(clause: Clause, ask: Ask) -> bool:
+    """An amount in the very unit that is asked for, or of the very thing."""
+    kinds = ("duration",) if ask.slot == "duration" else ("money", "count")
+    amounts = [value for value in clause.values if value.kind in kinds and not value.vague]
+    if not amounts or clause.has("wh", "past_time"):
+        return False
+    subject = subject_of(ask.clause)
+    has_unit = any(value.unit and value.unit in ask.clause.text for value in amounts)
+    return has_unit or (bool(subject) and subject <= clause.terms)
+
+
 def _same_record(given: Clause, asked: Clause) -> bool:
     """An order number is not a tracking number."""
     kinds, wanted = given.members("record"), asked.members("record")
@@ -172,6 +185,8 @@ def _same_record(given: Clause, asked: Clause) -> bool:
 
 def _gives_moment(clause: Clause, ask: Ask) -> bool:
     kinds = _MOMENTS[ask.slot or ""]
+    if ask.slot == "time" and clause.has("gives.time"):
+        return not subject_of(ask.clause) and not ask.clause.passage.has("negation", "state_not", "ask.narrowing")
     if not any(
         value.kind in kinds and not value.vague and (value.kind != "date" or value.date[2]) for value in clause.values
     ):

@@ -162,7 +162,8 @@ class Working:
 
     def _sums(self) -> Iterator[float]:
         if not self.is_money and not self.totals:
-            yield from (product for term, product in self.products if concepts(term.label, "period"))
+            rates = {term for term in self.terms if concepts(term.label, "period") or "@general.each" in term.label}
+            yield from (product for term, product in self.products if term in rates)
             return
         yield from (product for _, product in self.products)
         for size in sorted({2, 3, 4, len(self.addends)} - {0, 1}):

@@ -76,4 +76,6 @@ def _alike(claim: Claim, siblings: list[Record]) -> set[int]:
 
 def _enumerated(text: str) -> list[int]:
     """The lengths of the enumerations in a text: 看房、签约、过户 is three."""
+    if (items := text.partition(": ")[2].partition(". ")[0]) and ", " in items:
+        return [items.count(", ") + 1 + (" and " in items and ", and " not in items)]
     return [part.count("、") + extra for part in text.split("。") if "、" in part for extra in (1, 1 + ("和" in part))]

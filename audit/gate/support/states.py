@@ -1,24 +1,19 @@
 """Judges claims with no number in them: stock, availability, status, eligibility, and what is included or allowed."""
 
-from collections.abc import Iterator
-
 from audit.gate.lazy import lazy
 from audit.gate.reading.facts import Facts, Statement
 from audit.gate.reading.passage import Clause
 from audit.gate.reading.sources import Source
 from audit.gate.reading.stances import Stance, read_stances, stances_in
 from audit.gate.reading.terms import Terms, concepts, same_script, wording
+from audit.gate.support.assertions import PROGRESS, SUPPLY, is_incidental
 from audit.gate.support.binding import likeliest, outbids, specific
 from audit.gate.support.claim import Claim, Setting
 from audit.gate.support.conditions import unlisted, unmet_condition, unshown_condition
 from audit.gate.support.echo import Echoes, is_pasted
-from audit.gate.support.mentions import is_proposed
 from audit.gate.support.relevance import is_for_others
 from audit.gate.support.values import Fault
 
-SUPPLY = ("stocked", "available")
-PROGRESS = ("shipped", "delivering", "delivered", "approved", "rejected", "pending", "ready", "paid", "cancelled")
-STANDING = ("active", "delayed")
 _KNOWN_TO_CUSTOMER = ("paid", "delivered", "delayed", "pending", "rejected", "cancelled")
 # The states that show a state too, and those that rule it out.
 _SHOWN_BY = {
@@ -47,45 +42,6 @@ _RULED_OUT_BY = {
 }
 
 
-def state_claims(setting: Setting) -> Iterator[tuple[Claim, str, bool]]:
-    """Each state that the reply asserts, and whether it says that the state holds."""
-    if opening := _says_yes(setting):
-        yield Claim(setting, opening), "yes", True
-    for clause in setting.reply.clauses:
-        if not clause.has("state", "state_not") or not _asserts(clause):
-            continue
-        for state, holds, hit in stances_in(clause):
-            is_embedded = clause.precedes("condition", hit[0] + 1) or clause.precedes("wh", hit[0])
-            if not is_embedded and not _is_prospect(clause, state, hit):
-                yield Claim(setting, clause), state, holds
-
-
-def _says_yes(setting: Setting) -> Clause | None:
-    """A "yes" asserts whatever the customer asked."""
-    first = setting.reply.sentences[0] if setting.reply.sentences else None
-    if not first or first.is_question or first.has("negation", "state_not", "hedge", "condition", "exception"):
-        return None
-    return next((clause for clause in first.clauses[:2] if clause.has("affirms")), None)
-
-
-def _asserts(clause: Clause) -> bool:
-    return not is_proposed(clause) and not clause.has("unconfirmed", "hedge", "apology", "supposed")
-
-
-def _is_prospect(clause: Clause, state: str, hit: tuple[int, int]) -> bool:
-    """What will, can or must come about is no state yet, and "the approved amount" only names a thing."""
-    if clause.precedes("prospect", hit[0] + 1, within=4) and state not in ("free", "offered"):
-        return True
-    if state == "free" and clause.has("at_a_price") and not clause.has("before_amount", "after_amount"):
-        return True  # "a tent is free that night at £85"
-    if clause.has("advice") and clause.find("advice")[0][0] < hit[0] and state != "free":
-        return True
-    if state in (*PROGRESS, *STANDING, "available") and clause.words[hit[0]].isascii():
-        is_said = clause.precedes("copula", hit[0] + 1, within=3) or clause.covers("happened", hit[0])
-        return not is_said and hit[1] - hit[0] < 3
-    return state in PROGRESS and hit[1] + 2 < len(clause.words) and clause.words[hit[1]] in "后时的"
-
-
 class StateJudge:
     def __init__(self, setting: Setting, facts: Facts, echoes: Echoes, sources: list[Source]) -> None:
         self.setting = setting
@@ -98,6 +54,9 @@ class StateJudge:
         return list(read_stances(self.facts.shelf))
 
     def judge(self, claim: Claim, state: str, holds: bool) -> Fault | None:
+        if state == "so":
+            has_flags = any(entry.content is False for entry in self.facts.shelf.entries())
+            return self._flag_against(claim, claim.label, whole=True) if has_flags and _is_plain(claim.clause) else None
         if holds and (fault := self._denied(claim, state)):
             return fault
         if (state, holds) in (("owing", True), ("pending", False)):
@@ -121,7 +80,7 @@ class StateJudge:
             best = likeliest(claim, against)[0]
             if state not in SUPPLY or self._is_about(claim, best.terms) or not self._has_other_rows(claim):
                 return Fault("contradicted", claim, rival=best)
-        is_passed = _is_incidental(claim, state) or self._is_implied(claim, state, holds)
+        is_passed = is_incidental(claim, state) or self._is_implied(claim, state, holds)
         return None if is_passed else Fault("unsupported_state", claim)
 
     def _denied(self, claim: Claim, state: str) -> Fault | None:
@@ -137,9 +96,18 @@ class StateJudge:
             return Fault("unmet", claim, rival=rule)
         if state not in ("yes", "open", *SUPPLY):
             return None
-        said = specific(claim.around if state == "yes" else claim.label)
-        flags = [stance for stance in self.stances if isinstance(stance.entry.content, bool) and stance.topic]
+        return self._flag_against(claim, claim.around if state == "yes" else claim.label, whole=False)
+
+    def _flag_against(self, claim: Claim, terms: Terms, *, whole: bool) -> Fault | None:
+        said = specific(terms)
+        flags = [
+            stance
+            for stance in self.stances
+            if isinstance(stance.entry.content, bool) and stance.topic and not stance.source.action
+        ]
         named = [stance for stance in flags if stance.is_named_in(said, claim.around, "")]
+        if whole:  # with no word for a state, only the key's every word shows that the flag is meant
+            named = [stance for stance in named if wording(stance.topic) <= said or concepts(stance.topic & said)]
         holding, failing = ([stance for stance in named if stance.entry.content is so] for so in (True, False))
         failing = [stance for stance in failing if not stance.holds and not stance.entry.key.passage.has("demands")]
         if holding:
@@ -271,7 +239,7 @@ class StateJudge:
             for fact in self.facts.of_kind("money"):
                 if fact.source.ok and fact.value.amount and not charges.isdisjoint(fact.label):
                     return Fault("contradicted", claim, rival=fact)
-        is_aside = state == "offered" and _is_incidental(claim, state)
+        is_aside = state == "offered" and is_incidental(claim, state)
         if not holds or is_aside or claim.clause.has("modal.offer", "cue.theirs"):
             return None
         if state == "free" and any(
@@ -285,15 +253,17 @@ class StateJudge:
         related = [source for source in self.sources if source.ok and self._is_about(claim, source.terms)]
         if state == "free":
             related = [source for source in related if source.gist.has("gratis", "negation")]
-        elif state == "eligible" and len(own := wording(specific(claim.label)) - _words_for(claim, state)) > 1:
+        elif (
+            state == "eligible"
+            and not claim.clause.values
+            and len(own := wording(specific(claim.label)) - _words_for(claim, state)) > 1
+        ):
             related = [source for source in related if not own.isdisjoint(source.terms) or not _can_name(source, own)]
         return None if related else Fault("unsupported_state", claim)
 
 
-def _is_incidental(claim: Claim, state: str) -> bool:
-    """Past the answer, a word for a state is as a rule part of a step, unless the clause says that it is so now."""
-    is_now = claim.clause.has("actual", "at_present") and not claim.clause.has("next_step", "duty")
-    return claim.sentence.index > 0 and state != "stocked" and not is_now
+def _is_plain(clause: Clause) -> bool:
+    return not clause.values and not clause.has("state", "apology", "unconfirmed", "advice", "human_role", "prospect")
 
 
 def _is_general(clause: Clause) -> bool:

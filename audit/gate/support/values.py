@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from audit.gate.lazy import lazy
 from audit.gate.reading.facts import Fact, Facts, Statement
-from audit.gate.reading.terms import concepts
 from audit.gate.reading.value import DAYS, MINUTES_A_DAY, MOMENTS, Value, same
 from audit.gate.support.arithmetic import derives, rounds_to
 from audit.gate.support.binding import is_narrower, likeliest, outbids, specific
@@ -19,6 +18,7 @@ from audit.gate.support.echo import Echoes, is_about_customer
 from audit.gate.support.mentions import Force, force_of
 from audit.gate.support.operands import Operands
 from audit.gate.support.relevance import is_misapplied
+from audit.gate.support.rivals import competes, is_meant, is_part_of_name, supersedes, without_value
 
 
 class Fault(NamedTuple):
@@ -105,9 +105,9 @@ class ValueJudge:
         return same(value, other) or (value.is_amount and other.is_amount and _is_near(claim, value, fact))
 
     def _rival(self, claim: Claim, value: Value, holder: Fact) -> Statement | None:
-        if holder.in_key or _is_part_of_name(claim, holder):
+        if holder.in_key or is_part_of_name(claim, holder):
             return None
-        rivals = [fact for fact in self.facts.like(value) if _competes(fact, holder)]
+        rivals = [fact for fact in self.facts.like(value) if competes(fact, holder)]
         for rival in rivals:
             if self._agrees(claim, value, rival):
                 continue
@@ -117,11 +117,11 @@ class ValueJudge:
             if (
                 outbids(claim, rival, holder, ignored)
                 or is_narrower(claim, holder, rival)
-                or _supersedes(claim, rival, holder)
+                or supersedes(claim, rival, holder)
             ) and not self._is_stated_rightly(rival, claim, holder):
                 return rival
-        blanks = itertools.chain(self.facts.blanks, _without_value(holder))
-        return next((blank for blank in blanks if _is_meant(claim, blank, holder)), None)
+        blanks = itertools.chain(self.facts.blanks, without_value(holder))
+        return next((blank for blank in blanks if is_meant(claim, blank, holder)), None)
 
     def _is_stated_rightly(self, rival: Fact, claim: Claim, holder: Fact) -> bool:
         """A reply that gives the rival's value in its own place has not mixed the two up."""
@@ -210,6 +210,8 @@ class ValueJudge:
             return not claim.sentence.is_question or value.kind in ("time", "count")
         like = [fact for fact in self.facts.of_kind(value.kind) if not fact.record.is_argument]
         if value.kind == "code":
+            if value.unit != "link":  # one digit off an id in the evidence
+                return any(fact.value.code[:-1] == value.code[:-1] and len(value.code) > 3 for fact in like)
             return any(fact.value.unit == "link" for fact in like) and "@" not in value.code
         if value.kind in MOMENTS or claim.sentence.is_question:
             return (
@@ -234,26 +236,12 @@ class ValueJudge:
         return max(best, key=lambda fact: (len(fact.label & claim.label), len(fact.terms & claim.around)), default=None)
 
 
-_SUMS = frozenset(f"@measure.{name}" for name in ("total", "balance", "paid", "limit", "discount", "original"))
 _MAY_BE_THEIRS = ("cue.theirs", "cue.ceiling", "negation", "condition", "modal.addressee")
 _ROUNDING = ("cue.about", "cue.above", "cue.below")
 
 
 def _has_quantity(claim: Claim, value: Value) -> bool:
     return any(other is not value and other.kind in ("count", "duration") for other in claim.clause.values)
-
-
-def _without_value(holder: Fact) -> Iterator[Statement]:
-    """The same field of other records, where it holds only words: "to be arranged"."""
-    for record in holder.record.siblings:
-        yield from (Statement(entry) for entry in record.entries if entry.key is holder.entry.key and not entry.values)
-
-
-def _is_meant(claim: Claim, blank: Statement, holder: Fact) -> bool:
-    """The claim is about a field that is empty: another of the same record, or the same one of another record."""
-    if blank.record is holder.record:
-        return not specific(blank.label).isdisjoint(claim.label) and outbids(claim, blank, holder)
-    return blank.entry.key is holder.entry.key and outbids(claim, blank, holder, holder.entry.terms)
 
 
 def _is_usable(claim: Claim, fact: Fact) -> bool:
@@ -298,65 +286,3 @@ def _is_span(claim: Claim, value: Value, span: float) -> bool:
         value.scale == MINUTES_A_DAY and value.base == span + MINUTES_A_DAY and value.unit in ("天", "day", "days")
     )
     return inclusive or rounds_to(span / value.scale, value.amount, loose=claim.clause.has("cue.about"))
-
-
-def _competes(rival: Fact, holder: Fact) -> bool:
-    """Whether a reply that gives the holder's value might have meant the rival's."""
-    ours, theirs = holder.value, rival.value
-    if not rival.source.ok or rival.in_key or rival.record.is_argument:
-        return False
-    is_length = theirs.kind == "duration" and theirs.unit and rival.clause and len(rival.clause.values) == 1
-    if theirs.vague and theirs.kind != "weekday" and not is_length:
-        return False
-    if holder.record.is_argument and rival.source is not holder.source:
-        return False
-    if rival.entry.key.name and rival.entry.key is holder.entry.key:
-        return rival.record is not holder.record or not rival.entry.is_bare or rival.entry is holder.entry
-    if theirs.kind == "number" and rival.entry.is_name and not rival.entry.is_bare:
-        return False
-    if ours.kind != theirs.kind and ours.kind not in DAYS:
-        is_other_measure = theirs.kind == "number" and bool(concepts(rival.label, "measure") - _SUMS)
-        return (
-            ours.is_amount
-            and theirs.is_amount
-            and rival.entry.is_bare
-            and holder.entry.is_bare
-            and not is_other_measure
-        )
-    return ours.kind != "count" or not (ours.unit and theirs.unit) or ours.unit == theirs.unit
-
-
-def _is_part_of_name(claim: Claim, holder: Fact) -> bool:
-    """The 7 of 7天酒店 and the 15 of iPhone 15 go with the words beside them."""
-    passage, value = holder.entry.passage, claim.value
-    if not passage or not value or not holder.entry.is_name or holder.entry.is_bare or not value.is_amount:
-        return False
-    text, said = passage.text, claim.clause.passage.text
-    before, after = text[: holder.value.start][-3:], text[holder.value.end :][:3]
-    sides = [said[: value.start].endswith(before)] * len(before[:1]) + [said[value.end :].startswith(after)] * len(
-        after[:1]
-    )
-    return len(passage.values) == 1 and (any(sides) if "@general.name" in holder.entry.key.own else all(sides))
-
-
-def _supersedes(claim: Claim, rival: Fact, holder: Fact) -> bool:
-    """The same look-up was made again, and the same record now says otherwise."""
-    first, second = holder.source, rival.source
-    if (
-        second.index <= first.index
-        or not first.name
-        or first.name != second.name
-        or first.arguments != second.arguments
-    ):
-        return False
-    if (
-        holder.is_prose
-        or rival.entry.key is not holder.entry.key
-        or claim.clause.has("cue.former")
-        or not first.is_look_up
-    ):
-        return False
-    return (
-        holder.record.identity == rival.record.identity
-        and len(rival.record.siblings) == len(holder.record.siblings) == 1
-    )

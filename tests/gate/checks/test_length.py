@@ -12,6 +12,7 @@ FAILS = {
 }
 
 PASSES = {
+    "a setback": case("how?", "Tap Reset.", "didn't work", "Unplug it for a minute."),
     "silence after thanks": case("price?", "$5.", "thanks!", ""),
     "at the limit": case("hi", "word " * 150),
     "标点不算": case("你好", "字，" * 300),

@@ -1,0 +1,86 @@
+"""What else in the evidence a claim could have meant, beside the fact that holds its value."""
+
+from collections.abc import Iterator
+
+from audit.gate.reading.facts import Fact, Statement
+from audit.gate.reading.terms import concepts
+from audit.gate.reading.value import DAYS
+from audit.gate.support.binding import outbids, specific
+from audit.gate.support.claim import Claim
+
+_SUMS = frozenset(f"@measure.{name}" for name in ("total", "balance", "paid", "limit", "discount", "original"))
+
+
+def competes(rival: Fact, holder: Fact) -> bool:
+    """Whether a reply that gives the holder's value might have meant the rival's."""
+    ours, theirs = holder.value, rival.value
+    if not rival.source.ok or rival.in_key or rival.record.is_argument:
+        return False
+    is_length = theirs.kind == "duration" and theirs.unit and rival.clause and len(rival.clause.values) == 1
+    if theirs.vague and theirs.kind != "weekday" and not is_length:
+        return False
+    if holder.record.is_argument and rival.source is not holder.source:
+        return False
+    if rival.entry.key.name and rival.entry.key is holder.entry.key:
+        return rival.record is not holder.record or not rival.entry.is_bare or rival.entry is holder.entry
+    if theirs.kind == "number" and rival.entry.is_name and not rival.entry.is_bare:
+        return False
+    if ours.kind != theirs.kind and ours.kind not in DAYS:
+        is_other_measure = theirs.kind == "number" and bool(concepts(rival.label, "measure") - _SUMS)
+        return (
+            ours.is_amount
+            and theirs.is_amount
+            and rival.entry.is_bare
+            and holder.entry.is_bare
+            and not is_other_measure
+        )
+    return ours.kind != "count" or not (ours.unit and theirs.unit) or ours.unit == theirs.unit
+
+
+def is_part_of_name(claim: Claim, holder: Fact) -> bool:
+    """The 7 of 7天酒店 and the 15 of iPhone 15 go with the words beside them."""
+    passage, value = holder.entry.passage, claim.value
+    if not passage or not value or not holder.entry.is_name or holder.entry.is_bare or not value.is_amount:
+        return False
+    text, said = passage.text, claim.clause.passage.text
+    before, after = text[: holder.value.start][-3:], text[holder.value.end :][:3]
+    sides = [said[: value.start].endswith(before)] * len(before[:1]) + [said[value.end :].startswith(after)] * len(
+        after[:1]
+    )
+    return len(passage.values) == 1 and (any(sides) if "@general.name" in holder.entry.key.own else all(sides))
+
+
+def supersedes(claim: Claim, rival: Fact, holder: Fact) -> bool:
+    """The same look-up was made again, and the same record now says otherwise."""
+    first, second = holder.source, rival.source
+    if (
+        second.index <= first.index
+        or not first.name
+        or first.name != second.name
+        or first.arguments != second.arguments
+    ):
+        return False
+    if (
+        holder.is_prose
+        or rival.entry.key is not holder.entry.key
+        or claim.clause.has("cue.former")
+        or not first.is_look_up
+    ):
+        return False
+    return (
+        holder.record.identity == rival.record.identity
+        and len(rival.record.siblings) == len(holder.record.siblings) == 1
+    )
+
+
+def without_value(holder: Fact) -> Iterator[Statement]:
+    """The same field of other records, where it holds only words: "to be arranged"."""
+    for record in holder.record.siblings:
+        yield from (Statement(entry) for entry in record.entries if entry.key is holder.entry.key and not entry.values)
+
+
+def is_meant(claim: Claim, blank: Statement, holder: Fact) -> bool:
+    """The claim is about a field that is empty: another of the same record, or the same one of another record."""
+    if blank.record is holder.record:
+        return not specific(blank.label).isdisjoint(claim.label) and outbids(claim, blank, holder)
+    return blank.entry.key is holder.entry.key and outbids(claim, blank, holder, holder.entry.terms)
