@@ -149,6 +149,8 @@ class Backing:
             or action.action == "other"
             or any(action.action in _NEAR.get(kind, ()) for kind in deed.types)
         )
+        if action.action == "callback" and deed.clause.has("in_writing"):
+            return 0
         if len(self._reports) == 1 and deed.types <= _ARRANGING and action.action in (*_ARRANGING, "other", "callback"):
             return 1  # one thing was arranged and one is reported, in whatever words
         is_bare = not deed.verb or ("light" in deed.classes and not deed.types)

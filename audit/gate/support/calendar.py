@@ -12,6 +12,7 @@ from audit.gate.reading.value import DAYS, MINUTES_A_DAY, Value, same
 
 _TODAY = re.compile(f"(?:{any_of(word_set('names_today'))})[^.。;\n0-9]{{0,18}}$")
 _ANY_YEAR = 2001  # for the distance between two dates that give no year
+_OVERNIGHT = 8 * 60  # minutes; a wait this long may well cross midnight
 _MONTH = 30 * MINUTES_A_DAY
 
 
@@ -115,7 +116,7 @@ def _falls_on(day: date, value: Value) -> bool:
 
 def _moved(day: date, length: Value) -> Iterator[date]:
     """A period may be counted with its first day or without, and in working days."""
-    days = round(length.base / MINUTES_A_DAY)
+    days = round(length.base / MINUTES_A_DAY) or int(length.base >= _OVERNIGHT)
     if not 0 < days < 4000:
         return
     with suppress(ValueError, OverflowError):

@@ -67,6 +67,8 @@ def _is_a_value(clause: Clause, value: Value) -> bool:
     if value.kind == "code":
         return True
     if value.kind in ("count", "number") and not clause.passage.text[value.start].isdigit() and value.amount <= 3:
+        if value.kind == "number" and value.unit and value.amount > 1:
+            return True  # "two degrees"
         return clause.has("cue.counting") and _counts_things(clause, value)
     if value.kind == "count" and value.amount < 10 and not _counts_things(clause, value):
         return False
@@ -99,10 +101,14 @@ def _force_of_day(clause: Clause, value: Value, label: Terms, *, asks: bool) -> 
     if asks or clause.has("condition", "apology") or len(value.readings) == 7:
         return None
     scheduled = not _SCHEDULED.isdisjoint(label) or clause.has("state", "state_not", "cue.happens")
-    if value.kind == "day":
-        is_now = value.amount <= 0 and "@leg.arrive" not in label and "@leg.depart" not in label
-        return "stated" if scheduled and not is_now and not clause.has("advice", "negation") else None
     timed = any(other.kind in ("time", "date") for other in clause.values)
+    if value.kind == "day":
+        if clause.has("advice", "negation"):
+            return None
+        is_now = value.amount <= 0 and "@leg.arrive" not in label and "@leg.depart" not in label
+        if scheduled and not is_now:
+            return "stated"
+        return "suggested" if timed or clause.has("cue.happens", "promise") else None
     if clause.has("advice") and not timed:
         return None
     return "stated" if scheduled or (timed and not clause.has("advice")) else "suggested"

@@ -213,6 +213,8 @@ class ValueJudge:
             if value.unit != "link":  # one digit off an id in the evidence
                 return any(fact.value.code[:-1] == value.code[:-1] and len(value.code) > 3 for fact in like)
             return any(fact.value.unit == "link" for fact in like) and "@" not in value.code
+        if value.kind in DAYS and fault.kind == "unsupported":
+            return self._is_another_day(claim, value)
         if value.kind in MOMENTS or claim.sentence.is_question:
             return (
                 fault.kind == "unsupported"
@@ -221,6 +223,18 @@ class ValueJudge:
             )
         topic = specific(claim.label) - set(value.terms)
         return any(len(topic & fact.label) >= 2 and fact.value.scale == value.scale for fact in like)
+
+    def _is_another_day(self, claim: Claim, value: Value) -> bool:
+        """The answer names a day, and the results name only other days."""
+        if (
+            claim.sentence.index
+            or claim.sentence.is_question
+            or claim.clause.has("negation", "modal.offer", "next_step")
+        ):
+            return False
+        kinds = (value.kind, "date") if self.calendar.today else (value.kind,)
+        days = [fact for fact in self.facts.of_kind(*kinds) if fact.source.ok and not fact.value.vague]
+        return not value.vague and any(fact.source.kind in ("tool", "action") for fact in days)
 
     def _meant(self, claim: Claim, value: Value) -> Statement | None:
         """The fact that a value with no support was most likely meant to be, for the note."""
