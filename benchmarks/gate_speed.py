@@ -106,7 +106,7 @@ def main() -> None:
     for name, make in (("reply", lambda size: shop(3 * size, 30)), ("evidence", lambda size: shop(3, 30 * size))):
         print("10 times the {}: {:.1f} ms, {:.1f} times as long".format(name, *growth(make)))
     awkward = {
-        unit: growth(lambda size, unit=unit: everywhere(unit * (1000 * size // len(unit))), rounds=1)  # type: ignore[misc]
+        unit: growth(lambda size, unit=unit: everywhere(unit * (1000 * size // len(unit))), rounds=3)  # type: ignore[misc]
         for unit in AWKWARD
     }
     for name, column in (("slowest", 0), ("steepest", 1)):

@@ -43,6 +43,7 @@ class Matcher:
         self._trie: dict[str, Any] = {}
         self._chains: dict[str, list[Chain]] = defaultdict(list)
         self._parts: dict[frozenset[Phrase], str] = {}
+        self._exceptions: set[str] = set()
         self._rarity: dict[str, int] = {}
 
     @classmethod
@@ -50,6 +51,7 @@ class Matcher:
         matcher = cls()
         for name, entries in lists.items():
             matcher.names.update((name, name.partition(".")[0]))
+            matcher._exceptions.add(f"-{name}")
             for entry in entries:
                 for form in sorted(_with_and_without(entry.removeprefix("-"))):
                     matcher._add_entry(f"-{name}" if entry[0] == "-" else name, form)
@@ -91,20 +93,26 @@ class Matcher:
     def find(self, words: Sequence[str]) -> Hits:
         """Each list that occurs in the words, with where it does."""
         hits = self._find_phrases(words)
-        exceptions = {name: found for name, found in hits.items() if name[0] == "-"}
-        _apply_exceptions(hits)
+        exceptions = {name: hits.pop(name) for name in self._exceptions.intersection(hits)}
+        _apply_exceptions(hits, exceptions)
         chained: Hits = {}
         present = set(hits)
         for part in hits:
             for chain in self._chains.get(part, ()):
                 if chain.needs <= present and (found := _follow(chain, hits)):
                     chained.setdefault(chain.name, []).extend(found)
-        named = {name: found for name, found in hits.items() if name[0] != "#"} | exceptions
+        for part in present - self.names:
+            if part[0] == "#":
+                del hits[part]
         for name, found in chained.items():
-            for label in {name, name.partition(".")[0]} if name[0] != "-" else (name,):
-                named[label] = sorted({*named.get(label, ()), *found})
-        _apply_exceptions(named)
-        return named
+            if name[0] == "-":
+                exceptions[name] = exceptions.get(name, []) + found
+                continue
+            for label in dict.fromkeys((name, name.partition(".")[0])):
+                hits[label] = sorted({*hits.get(label, ()), *found})
+        if chained:
+            _apply_exceptions(hits, exceptions)
+        return hits
 
     def _find_phrases(self, words: Sequence[str]) -> Hits:
         hits: Hits = {}
@@ -142,11 +150,12 @@ def _follow(chain: Chain, hits: Hits) -> list[Hit]:
     return [(start, end) for end, start in reached.items()]
 
 
-def _apply_exceptions(hits: Hits) -> None:
-    for exception in [name for name in hits if name[0] == "-"]:
-        covered = {index for start, end in hits.pop(exception) for index in range(start, end)}
-        name = exception[1:]
-        cancelled = {hit for hit in hits.get(name, ()) if not covered.isdisjoint(range(*hit))}
+def _apply_exceptions(hits: Hits, exceptions: Hits) -> None:
+    for exception in sorted(exceptions):
+        if (name := exception[1:]) not in hits:
+            continue
+        covered = {index for start, end in exceptions[exception] for index in range(start, end)}
+        cancelled = {hit for hit in hits[name] if not covered.isdisjoint(range(*hit))}
         for label in {name, name.partition(".")[0]} if cancelled else ():
             if kept := [hit for hit in hits.get(label, ()) if hit not in cancelled]:
                 hits[label] = kept

@@ -49,6 +49,7 @@ _DAY_ALONE = re.compile(
 _SLASHED = re.compile(
     r"([0-3]?[0-9])/([0-3]?[0-9])(?:/((?:20)?[0-9]{2}))?(?![0-9/])|([01][0-9])-([0-3][0-9])(?![0-9-])"
 )
+_LISTED = re.compile("[期个天年人件折]| months| days| years")  # 3/6/12期 is a list
 _WEEKDAY = re.compile(
     rf"(?P<week>{any_of(WEEKS)})? ?(?P<first>{any_of(WEEKDAYS)})(?:{TO}(?P<last>{any_of(WEEKDAYS)}|[一二三四五六日]))?"
 )
@@ -94,6 +95,7 @@ def _read_slashed(text: str, position: int) -> list[Value]:
     match = _SLASHED.match(text, position)
     if (
         not match
+        or _LISTED.match(text, match.end())
         or match[0] in ("24/7", "1/2", "1/3", "1/4", "3/4")
         or (match[4] and "0" not in (match[4][0], match[5][0]))
     ):

@@ -36,7 +36,7 @@ def force_of(clause: Clause, value: Value, label: Terms) -> Force:
         and _can_be_advice(value, label)
     ):
         return "suggested"
-    return "stated"
+    return "suggested" if value.kind == "time" and clause.has("recommends") else "stated"
 
 
 def is_proposed(clause: Clause) -> bool:
