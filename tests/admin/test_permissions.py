@@ -18,6 +18,8 @@ from tests.support.factories import make_user
 from tests.support.pages import signed_in
 
 OTHER = "unassigned-agent"
+# What the visitor typed comes back in links, fields and a form's error.
+ECHO = re.compile(f'agent(?:=|%3D){OTHER}|value="{OTHER}"|{OTHER} is not one of the available choices')
 WRITE = re.compile(r'(?:INSERT INTO|UPDATE|DELETE FROM) "(\w+)"')
 OUTSIDE = re.compile(r'<(?:script|link|img|iframe)\b[^>]*\b(?:src|href)="(?:https?:)?//')
 
@@ -160,9 +162,7 @@ def test_another_agents_rows_cannot_be_reached(worlds):
             seen = visit(client, method, target)
             # Django's own pages answer a row that isn't there with a message on the home page.
             is_hidden = seen.status in (403, 404, 405) or seen.location == reverse("admin:index")
-            shown = (
-                seen.body.replace(f"agent={OTHER}", "").replace(f"agent%3D{OTHER}", "").replace(f'value="{OTHER}"', "")
-            )
+            shown = ECHO.sub("", seen.body)
             if (labels and (not is_hidden or seen.written)) or OTHER in shown or seen.status >= 500:
                 faults.append(f"{method} {name} at {target} ({seen.status})")
     assert not faults, "\n".join(faults)

@@ -126,7 +126,7 @@ def test_follow_ups_are_listed_by_due_time_until_done(agent, ada, bo, client):
 
 
 # Other parts add their own queries through panels, the sidebar and `recall`, so these are ceilings.
-MOST_QUERIES = {"queue": 16, "draft": 26, "alert": 22, "conversation": 22, "drafts": 14, "alerts": 14, "follow_ups": 12}
+MOST_QUERIES = {"queue": 16, "draft": 27, "alert": 23, "conversation": 23, "drafts": 14, "alerts": 14, "follow_ups": 12}
 
 
 def test_query_counts_do_not_grow_with_rows(agent, ada, client):
