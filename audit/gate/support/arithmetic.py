@@ -108,10 +108,29 @@ class Working:
         counts = self.quantities
         factors = [*counts, *(first * second for first, second in combinations(counts[:3], 2))]
         allowed = [count for fact in self.operands.in_play[:12] for count in _as_quantity(fact.value)]
-        if len(self.terms) > 1 or allowed:
+        if self._is_tiered():
             factors += [count - free for count in counts[:2] for free in (1, *allowed[:3]) if count > free]
+        elif len(both := self._own_quantities()) == 2 and self._is_per_both():
+            factors = [both[0] * both[1]]
         terms = [term for term in self.terms if not _is_charged_once(term)] or self.terms
         return [(term, term.value.base * factor) for term in terms for factor in dict.fromkeys(factors)]
+
+    def _is_tiered(self) -> bool:
+        """A first unit or an allowance is priced apart from the rest."""
+        sources = {fact.source for fact in self.operands.in_play[:12]}
+        return (
+            self.compares or self.claim.sentence.has("tiered") or any(source.gist.has("tiered") for source in sources)
+        )
+
+    def _own_quantities(self) -> list[float]:
+        """The first count and length of time that its clause gives: "2 tents for 3 nights"."""
+        values = [value for value in reversed(self.claim.clause.values) if value.amount > 1]
+        return list({value.kind: value.amount for value in values if value.kind in ("count", "duration")}.values())
+
+    def _is_per_both(self) -> bool:
+        """The only price is by the piece and by the night."""
+        prices = [fact.clause for fact in self.operands.in_play[:12] if fact.value.kind == "money"]
+        return len(prices) == 1 and prices[0] is not None and len(prices[0].find("general.each")) == 2
 
     @lazy
     def addends(self) -> list[Operand]:
