@@ -41,6 +41,7 @@ def main():
         [key] = deployment.add_agent("shop", 'mode = "auto"')
         deployment.start()
         deployment.wait_until_ready()
+        logged_before = len(deployment.log.read_text())
         started, each = time.perf_counter(), options.turns // options.conversations
         with ThreadPoolExecutor(options.conversations) as pool:
             talks = [
@@ -51,7 +52,7 @@ def main():
                 memory[len(results) * 5 // options.turns] = megabytes(deployment)
         seconds = time.perf_counter() - started
         calls = Counter(request.title for request in model.requests)
-        problems = [line for line in deployment.log.read_text().splitlines() if '"level"' in line]
+        problems = [line for line in deployment.log.read_text()[logged_before:].splitlines() if '"level"' in line]
 
     outcomes, times = Counter(outcome for outcome, _ in results), [time for _, time in results]
     print(f"{len(results):,} turns in {seconds:.0f} s: {len(results) / seconds:.1f} a second. {dict(outcomes)}")

@@ -133,13 +133,10 @@ if database["ENGINE"].endswith("sqlite3"):
     database["ENGINE"] = "replyqa.core.sqlite"
     if database["NAME"] == ":memory:":
         database["NAME"] = str(REPLYQA_HOME / "replyqa.sqlite3")
-    database["CONN_MAX_AGE"] = None
     database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
-        # Each thread has a connection, and any write empties all their caches, so a large one would only cost memory.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-256; "
-        "PRAGMA secure_delete=ON",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON",
     }
 else:
     database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": env.int("REPLYQA_DATABASE_POOL", 10)}

@@ -12,7 +12,6 @@ from django.utils import timezone
 
 from audit import gate
 from replyqa.agents.models import Agent, Provider, Stage, User
-from replyqa.core.db import connection_release
 from replyqa.core.prepared import prepared
 from replyqa.core.sealing import UnreadableSecret, unseal
 from replyqa.llm import Endpoint, embed
@@ -92,7 +91,6 @@ def agent_embedding(agent: Agent) -> dict[str, Any]:
         return {}
 
     def vectors(texts: Sequence[str]) -> list[list[float]]:
-        connection_release()
         return embed(replace(endpoint, timeout=min(endpoint.timeout, PRECEDENT_SEARCH_SECONDS)), texts)
 
     return {"embed": vectors, "embedding_model": endpoint.embedding_model}

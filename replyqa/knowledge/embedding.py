@@ -11,7 +11,6 @@ from django.db import transaction
 from replyqa import llm
 from replyqa.agents.models import Agent
 from replyqa.agents.selectors import agent_endpoint
-from replyqa.core.db import connection_release
 from replyqa.core.jobs import Retry, job_enqueue
 from replyqa.core.leases import Lease
 from replyqa.knowledge.index import Index, Scores
@@ -91,7 +90,6 @@ def _embedded_or_refused(endpoint: llm.Endpoint, texts: Sequence[str]) -> list[b
 
 
 def _embedded(endpoint: llm.Endpoint, texts: Sequence[str]) -> list[Scores]:
-    connection_release()
     beginnings = [text.encode()[:EMBEDDED_BYTES].decode(errors="ignore") for text in texts]
     vectors = [numpy.array(vector, dtype="<f4") for vector in llm.embed(endpoint, beginnings)]
     return [vector / (float(numpy.linalg.norm(vector)) or 1) for vector in vectors]

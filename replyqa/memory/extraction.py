@@ -12,7 +12,6 @@ from replyqa.agents.selectors import agent_stages
 from replyqa.conversations.models import Contact, Conversation, Message
 from replyqa.conversations.selectors import contact_endpoints
 from replyqa.conversations.services import conversation_lock
-from replyqa.core.db import connection_release
 from replyqa.core.jobs import Retry, job_enqueue
 from replyqa.core.leases import Lease
 from replyqa.memory.batch import Batch, batch_next
@@ -98,7 +97,6 @@ def _extracted(subject: Subject, lease: Lease) -> Proposals:
     conversation, batch = subject.conversation, subject.batch
     kind = None
     for endpoint in contact_endpoints(_owner(conversation, batch.sender or conversation.contact), conversation.agent):
-        connection_release()
         try:
             extractor = llm.structured(endpoint, SCHEMA, accept=partial(proposals_of, subject=subject))
             return extractor.invoke(prompt_messages(subject))

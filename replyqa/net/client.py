@@ -11,6 +11,7 @@ import httpcore2
 import httpx2
 from django.conf import settings
 
+from replyqa.core.db import connection_release
 from replyqa.net import loop
 from replyqa.net.errors import Kind, NetError
 from replyqa.net.guard import GuardedBackend, Policy
@@ -49,6 +50,7 @@ def request(
     """
     exchange = _Exchange(_prepare(method, url, headers, json, content, params), timeout, max_bytes)
     allowed = () if allow_private else tuple(getattr(settings, "REPLYQA_ALLOWED_PRIVATE_HOSTS", ()))
+    connection_release()  # Here, so that no caller can keep one of the database's few connections while it waits.
     return loop.run(lambda: exchange.run(Policy(allow_private, allowed), keep_alive), cancel)
 
 

@@ -5,7 +5,6 @@ from concurrent.futures import Future
 from typing import TypeVar
 
 from replyqa.conversations.selectors import contact_endpoints
-from replyqa.core.db import connection_release
 from replyqa.llm import Endpoint, ModelError
 from replyqa.pipeline.models import Turn
 
@@ -26,7 +25,6 @@ class Providers:
         """Try the contact's own provider, then the operator's if the agent allows that."""
         failure: Exception = NoModel()
         for endpoint in self.endpoints:
-            connection_release()
             try:
                 return call(endpoint)
             except ModelError as error:

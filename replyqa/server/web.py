@@ -15,6 +15,7 @@ from django.urls import get_resolver
 from uvicorn.supervisors import Multiprocess
 
 from audit import gate
+from audit.gate.lexicon import TOPICS, matcher_for
 from replyqa import llm
 from replyqa.core.errors import InvalidInput
 
@@ -45,7 +46,11 @@ def warm_up() -> None:
     """Load now what the first customer would otherwise wait for."""
     get_resolver().url_patterns  # noqa: B018
     llm.warm_up()
-    gate.verify({"messages": [{"role": "user", "content": "How much? 多少钱？"}], "reply": "It is $5. 5元。"})
+    for voice in TOPICS:
+        matcher_for(voice)
+    for question, reply in (("How much is it?", "It is $5. Order it here."), ("这个多少钱？", "五元，可以下单。")):
+        evidence = [{"kind": "tool", "content": {"item": "pen", "price": 5}}]
+        gate.verify({"messages": [{"role": "user", "content": question}], "reply": reply, "evidence": evidence})
     gc.freeze()  # What is loaded by now lives for ever, and needn't be looked at in each collection.
 
 

@@ -8,7 +8,6 @@ from urllib.parse import quote
 
 from audit import gate
 from replyqa import net
-from replyqa.core.db import connection_release
 from replyqa.tools.headers import headers_of, secrets_masked
 from replyqa.tools.models import Tool, ToolCall
 from replyqa.tools.validators import PLACEHOLDER, fits_an_address, storable_json
@@ -42,7 +41,6 @@ def call_send(call: ToolCall, tool: Tool) -> Result:
         "ReplyQA-Conversation": quote(ids["conversation_id"], safe=":@"),
         "Idempotency-Key": str(call.uid),
     }
-    connection_release()
     try:
         response = net.request(
             tool.method,

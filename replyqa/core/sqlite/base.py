@@ -1,18 +1,31 @@
-"""Django's SQLite backend, with this process's write transactions taking turns on a lock.
+"""Django's SQLite backend, with a pool of connections, and this process's write transactions taking turns on a lock.
 
 SQLite makes a blocked writer sleep and poll, so under load some wait for seconds while the file stands free. Waiting on
 a lock wakes the next writer at once. SQLite's own locking still does the protecting, between processes too.
 """
 
 import threading
+from typing import Any
 
 from django.db.backends.sqlite3 import base
+
+from replyqa.core.sqlite import pool
 
 _writers = threading.Lock()
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
     _has_turn = False
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        self._database = conn_params["database"]
+        return pool.take(id(self), self._database) or super().get_new_connection(conn_params)
+
+    def _close(self) -> None:
+        if self.in_atomic_block:  # Django goes on referring to it until the block ends.
+            self.connection.close()
+        else:
+            pool.give_back(id(self), self._database, self.connection)
 
     def _start_transaction_under_autocommit(self) -> None:
         self._has_turn = _writers.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"])

@@ -1,0 +1,34 @@
+import sqlite3
+
+import pytest
+from django.db import connection
+
+from replyqa.core.sqlite import pool
+from tests.support.factories import drafted, make_agent, submit
+from tests.support.model_server import verdict
+
+
+@pytest.fixture
+def database(tmp_path):
+    return str(tmp_path / "pooled.sqlite3")
+
+
+def test_a_connection_is_used_again_unless_it_comes_back_in_a_transaction(database):
+    opened = sqlite3.connect(database)
+    pool.give_back(1, database, opened)
+    assert pool.take(2, database) is opened
+    opened.execute("BEGIN")
+    pool.give_back(2, database, opened)
+    assert pool.take(3, database) is None
+
+
+def test_holders_that_never_give_back_shut_nobody_out(database):
+    assert [pool.take(holder, database) for holder in range(pool.AT_ONCE + 1)] == [None] * (pool.AT_ONCE + 1)
+
+
+def test_a_turn_holds_no_connection_while_a_model_answers(transactional_db, model):
+    ours, held = connection.cursor().db, []
+    for title, answer in (("SafetyVerdict", verdict()), ("ReplyDraft", drafted())):
+        model.answer(title, lambda body, answer=answer: held.append(ours.connection) or answer)
+    assert submit(make_agent(mode="auto")).outcome == "sent"
+    assert held == [None, None]
