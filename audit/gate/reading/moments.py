@@ -55,7 +55,8 @@ _WEEKDAY = re.compile(
 )
 _DAY = re.compile(any_of(DAYS))
 _TIME = re.compile(
-    rf"(?P<before>{any_of(PERIODS)})? ?(?P<part>half past |quarter past |quarter to )?(?P<hour>{SMALL}|(?:{_HOURS})\b)"
+    rf"(?P<before>{any_of(PERIODS)})? ?(?:(?:a )?(?P<part>half past |quarter past |quarter to ))?"
+    rf"(?P<hour>{SMALL}|(?:{_HOURS})\b)"
     rf"(?:(?P<colon>:|\.(?=[0-9]{{2}} ?[ap]\.?m))(?P<minute>[0-5][0-9])(?::[0-5][0-9](?:\.[0-9]+)?)?(?![0-9])"
     rf"|(?P<oclock>[点时](?![间段长])| o['\" ]?clock)"
     rf"(?P<rest>半|一刻|三刻|钟|整|(?:[0-5][0-9]|[零二三四五]?十[{HAN_DIGITS}]?|零[{HAN_DIGITS}])分?|[0-9]分)?)?"

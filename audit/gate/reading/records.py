@@ -11,6 +11,7 @@ from audit.gate.reading.keys import Key, read_key, spelt_out
 from audit.gate.reading.passage import Passage
 from audit.gate.reading.rereading import read_passage
 from audit.gate.reading.sources import Source
+from audit.gate.reading.tables import tables_apart
 from audit.gate.reading.terms import Terms
 from audit.gate.reading.value import Value
 
@@ -163,6 +164,9 @@ class Shelf:
             for item in content:
                 if not isinstance(item, dict):
                     self._fill(record, key, item, listed=len(content) > 1)
+        elif isinstance(content, str) and (parts := tables_apart(content))[1]:
+            for part in (parts[0], *parts[1]):
+                self._fill(record, key, part)
         else:
             passage = self._read(content) if isinstance(content, str) else None
             record.entries.append(Entry(record, key, content, passage, listed=listed))

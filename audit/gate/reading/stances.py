@@ -92,8 +92,14 @@ def _is_negated(clause: Clause, hit: Hit, *, inside: bool) -> bool:
         hit[0] - reach < end <= hit[0]
         or (inside and hit[0] <= start < hit[1])
         or (clause.words[start] in ("none", "neither", "no", "nothing") and start < hit[0])
-        for start, end in clause.find("negation")
+        for start, end in _denials(clause)
     )
+
+
+def _denials(clause: Clause) -> list[Hit]:
+    """The negations, less those that only say when a rule applies: "未使用的商品", "不满意免费退"."""
+    own = clause.find("qualifier")
+    return [hit for hit in clause.find("negation") if not any(start <= hit[0] < end for start, end in own)]
 
 
 def read_stances(shelf: Shelf) -> Iterator[Stance]:
@@ -166,8 +172,8 @@ def _of_text(entry: Entry, named: list[tuple[str, bool]]) -> Iterator[Stance]:
         stances = list(stances_in(clause))
         found = found or bool(stances)
         yield from (Stance(entry, state, holds, clause, hit) for state, holds, hit in stances)
-        if not stances and clause.has("negation") and not clause.has("condition"):
-            yield Stance(entry, "flag", False, clause, clause.find("negation")[0])
+        if not stances and (denials := _denials(clause)) and not clause.has("condition"):
+            yield Stance(entry, "flag", False, clause, denials[0])
     if not found and named:  # "includes": ["breakfast"]
         yield from (
             Stance(entry, state, holds, entry.passage.clause_at(0)) for state, holds in named if entry.passage.clauses

@@ -8,8 +8,14 @@ PLANS = tool("features", {"Team": {"sso": False}, "Scale": {"sso": True}})
 SENIORS = rule("Entry is free for visitors aged 65 and over; otherwise $12.")
 REGIONS = tool("stock", [{"city": "Tokyo", "units": 7}, {"city": "Paris", "units": 25}])
 VAN = tool("quote", {"rent_per_day": 80, "insurance_per_day": 15})
+RETURNS = rule("未使用的商品可在30天内退货。不满意免费寄回。")
+TABLE = rule(
+    "Our fees:\n| Item | Adult | Child |\n|:--|--|--|\n| Haircut | $30 | $18 |\n| Wash | $9 | $6 |\nOpen until 6 pm."
+)
 
 FAILS = {
+    "another column": (case("A child's haircut?", "A child haircut is $30.", evidence=[TABLE]), ["$30"]),
+    "another row": (case("An adult haircut?", "An adult haircut is $9.", evidence=[TABLE]), ["$9"]),
     "another field": (case("deposit?", "The deposit is 4200.", evidence=[FLAT]), ["4200"]),
     "英文字段": (case("押金多少", "押金四千二。", evidence=[FLAT]), ["四千二"]),
     "英文记录": (case("东京仓还有几台", "东京仓还有25台。", evidence=[REGIONS]), ["25台"]),
@@ -32,6 +38,10 @@ FAILS = {
 }
 
 PASSES = {
+    "a table and the text around it": case("Kids?", "A child haircut is $18. We're open until 6 pm.", evidence=[TABLE]),
+    "a quarter to": case("When?", "It starts at a quarter to five.", evidence=[tool("class", {"start": "16:45"})]),
+    "限定语里的否定": case("能退吗", "未使用的商品30天内可以退货。", evidence=[RETURNS]),
+    "条件里的否定": case("不喜欢怎么办", "不满意可以免费寄回。", evidence=[RETURNS]),
     "respelt": case("押金多少", "押金八千四。", evidence=[FLAT]),
     "a sum": case("what's due up front?", "Rent and deposit come to 12,600 in total.", evidence=[FLAT]),
     "two daily fees": case("3 days with insurance?", "The total is $285.", evidence=[VAN]),
