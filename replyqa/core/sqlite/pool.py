@@ -1,7 +1,7 @@
 """A few SQLite connections, shared by hundreds of threads that mostly wait for a model.
 
-One for each thread would cost over a megabyte each. And since a thread needs one to get anything done, the pool also keeps
-them from all running at once, when they would spend their time passing the interpreter's lock around.
+One for each thread would cost over a megabyte each. And since a thread needs one to get anything done, the pool also
+keeps them from all running at once, when they would spend their time passing the interpreter's lock around.
 """
 
 import threading
@@ -38,5 +38,6 @@ def give_back(holder: int, database: str, connection: Connection) -> None:
         _taken_at.pop(holder, None)
         _returned.notify()
         if not connection.in_transaction and len(_idle[database]) < MOST_IDLE:
-            return _idle[database].append(connection)
+            _idle[database].append(connection)
+            return
     connection.close()
