@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import close_old_connections, transaction
 from django.db.models import F, Q, QuerySet
@@ -36,6 +37,8 @@ class JobKind:
 
 
 KINDS: dict[str, JobKind] = {}
+# A broker in this process's memory loses nothing, and repeated wake-ups for a job that waits would pile up in it.
+_queued_here: set[tuple[str, int]] = set()
 
 
 class Retry(Exception):
@@ -176,11 +179,20 @@ def _release(lease: Lease, seconds: float, error: str = "") -> None:
 
 
 def _wake(kind: str, subject: int) -> None:
-    _run.apply_async((kind, subject), queue=KINDS[kind].queue.value)
+    if (kind, subject) in _queued_here:
+        return
+    if settings.CELERY_BROKER_URL.startswith("memory:"):
+        _queued_here.add((kind, subject))
+    try:
+        _run.apply_async((kind, subject), queue=KINDS[kind].queue.value)
+    except Exception:
+        _queued_here.discard((kind, subject))
+        raise
 
 
 @app.task(name="replyqa.run")
 def _run(kind: str, subject: int) -> None:
+    _queued_here.discard((kind, subject))
     try:
         if lease := job_claim(kind, subject):
             job_run(lease)
