@@ -26,7 +26,7 @@ class QuickSaving(models.Model):
             return cursor.fetchall()
 
     def _do_update(
-        self, base_qs: Any, using: str, pk_val: Any, values: Any, update_fields: Any, forced_update: bool
+        self, base_qs: Any, using: Any, pk_val: Any, values: Any, update_fields: Any, forced_update: bool
     ) -> Any:
         fields, new = [field for field, _, _ in values], [value for _, _, value in values]
         if not values or _has_expressions(new):
