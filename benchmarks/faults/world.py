@@ -75,7 +75,7 @@ class Customers:
             while turn["outcome"] == "pending" and number % 5:
                 time.sleep(0.5)
                 turn = self._insist(bot, f"turns/{turn['id']}")
-            if turn["hold_reason"] == "quality" and number % 2:
+            if turn["hold_reason"] == "quality" and turn["quality"] and number % 2:
                 override = {"revision": 1, "override_reason": "The price was agreed by phone."}
                 self._insist(reviewer, f"drafts/{turn['draft_id']}/approve", override, also=409)
             # Without a pause, a model that fails fast would use up the turns.
