@@ -2,18 +2,21 @@
 
 The database takes several gigabytes of the temporary folder while this runs. Each page is asked for in this process,
 through all the middleware, by a reviewer of two of the three agents and by a superuser. The slower of them is shown.
+The reviewer is in Kathmandu, whose days begin at a quarter past an hour of UTC and so take the most roll-ups.
 """
 
 import argparse
 import statistics
 import time
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 from benchmarks.scratch import scratch_installation
 
 DAYS, WAITING = 90, 1000
 SCREEN_MS, LIST_MS = 200, 1000
+FILLED = "filled-by-admin-pages"
 
 
 def fill(messages: int) -> None:
@@ -23,8 +26,18 @@ def fill(messages: int) -> None:
 
     agents = [make_agent(slug, mode="autopilot") for slug in ("shop", "outlet", "studio")]
     make_user("reviewer", *agents[:2])
+    User.objects.update(time_zone="Asia/Kathmandu")
     User.objects.create_superuser("root")
     traffic_make(agents, messages=messages, days=DAYS, waiting=WAITING)
+
+
+def roll_up() -> None:
+    """As a running installation does every minute."""
+    from replyqa.analytics.tasks import ROLL_UP_JOB
+    from replyqa.core.jobs import job_enqueue, jobs_run_due
+
+    job_enqueue(ROLL_UP_JOB, 0, wake=False)
+    jobs_run_due(ROLL_UP_JOB)
 
 
 def pages() -> list[tuple[str, int, str]]:
@@ -36,10 +49,12 @@ def pages() -> list[tuple[str, int, str]]:
     from replyqa.review.models import Draft
 
     draft = Draft.objects.filter(status="pending", agent__slug="shop").latest("pk")
-    month, whole = ({"since": timezone.localdate() - timedelta(days)} for days in (29, DAYS))
+    month, most_columns, whole = ({"since": timezone.localdate() - timedelta(days)} for days in (29, 61, DAYS))
     check = {"failed_check": draft.audit.failed_checks.earliest("pk").check_id if draft.audit else ""}
     lists: list[tuple[str, str, dict[str, Any]]] = [
         ("Dashboard, 30 days", "dashboard", {}),
+        ("Dashboard, today", "dashboard", {"since": timezone.localdate()}),
+        ("Dashboard, 62 days, each a column", "dashboard", most_columns),
         ("Dashboard, everything", "dashboard", whole),
         ("Dashboard, one agent", "dashboard", {"agent": draft.agent_id}),
         ("High risk", "high_risk_conversations", {}),
@@ -87,7 +102,7 @@ def timed(client: Any, address: str, samples: int) -> tuple[float, float]:
     return wall, cpu
 
 
-def report(samples: int) -> None:
+def report(samples: int, only: str) -> None:
     from django.test import Client
 
     from replyqa.agents.models import User
@@ -108,7 +123,7 @@ def report(samples: int) -> None:
     }
     print(", ".join(f"{rows.count():,} {name}" for name, rows in sizes.items()), f"over {DAYS} days.")
     print(f"{f'Medians of {samples}':36} clock ms   CPU ms   target")
-    for name, target, address in pages():
+    for name, target, address in (page for page in pages() if only.lower() in page[0].lower()):
         wall, cpu = max(timed(client, address, samples) for client in clients.values())
         print(f"{name:36} {wall:8.0f} {cpu:8.0f} {target:8}{'   over' if wall > target else ''}", flush=True)
 
@@ -117,7 +132,20 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--messages", type=int, default=1_000_000)
     parser.add_argument("--samples", type=int, default=5)
+    parser.add_argument("--only", default="", metavar="TEXT", help="time the pages with this in their name")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="fill a new folder, or use one filled earlier")
     options = parser.parse_args()
-    with scratch_installation():
-        fill(options.messages)
-        report(options.samples)
+    filled = options.keep and (options.keep / FILLED).exists()
+    if options.keep and not filled and options.keep.exists() and any(options.keep.iterdir()):
+        parser.error(f"{options.keep} is neither empty nor wholly filled by this benchmark.")
+    with scratch_installation(options.keep):
+        if not filled:
+            started = time.perf_counter()
+            fill(options.messages)
+            print(f"Filled in {time.perf_counter() - started:.0f} s.", flush=True)
+            if options.keep:
+                (options.keep / FILLED).touch()
+        started = time.perf_counter()
+        roll_up()
+        print(f"Rolled up in {time.perf_counter() - started:.0f} s.", flush=True)
+        report(options.samples, options.only)

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 from typing import Any
 
@@ -92,9 +92,10 @@ def _copied(counted: Any, *, until: int, over: timedelta) -> Iterator[None]:
     with connection.constraint_checks_disabled(), connection.cursor() as cursor:
         cursor.execute("PRAGMA cache_size=-1000000")
         cursor.execute("PRAGMA journal_mode=OFF")  # Or every row is written twice.
+        cursor.execute("PRAGMA synchronous=OFF")
         for table in TABLES:
             fields = table._meta.concrete_fields
-            with transaction.atomic():
+            with transaction.atomic(), _indexed_afterwards(table, cursor) if times > 1000 else nullcontext():
                 cursor.execute(
                     f"WITH RECURSIVE copies(n, earlier) AS (SELECT 0, '' UNION ALL SELECT n + 1,"
                     f" ((n - {times}) * {apart}) || ' seconds' FROM copies WHERE n < {times})"
@@ -103,6 +104,18 @@ def _copied(counted: Any, *, until: int, over: timedelta) -> Iterator[None]:
                     f" CROSS JOIN (SELECT * FROM {table._meta.db_table} WHERE id > {before[table]}) WHERE n > 0"
                 )
     connection.close()  # The pages are timed with the product's own settings.
+
+
+@contextmanager
+def _indexed_afterwards(table: Any, cursor: Any) -> Iterator[None]:
+    """Sorting once is quicker than keeping each index in order."""
+    made_by = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = %s AND sql IS NOT NULL"
+    indexes = dict(cursor.execute(made_by, [table._meta.db_table]).fetchall())
+    for name in indexes:
+        cursor.execute(f"DROP INDEX [{name}]")
+    yield
+    for statement in indexes.values():
+        cursor.execute(statement)
 
 
 def _last_keys() -> dict[Any, int]:
