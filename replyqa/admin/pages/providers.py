@@ -26,7 +26,6 @@ from replyqa.admin.scoping import visible
 from replyqa.agents.models import Agent, Provider
 from replyqa.agents.selectors import agents_of, default_endpoint, provider_endpoint
 from replyqa.configuration.services import agent_version_record
-from replyqa.core.db import connection_release
 from replyqa.core.sealing import UnreadableSecret, seal, unseal
 
 
@@ -202,7 +201,6 @@ def default_provider_test(request: HttpRequest) -> HttpResponse:
 
 
 def _probe(request: HttpRequest, endpoint: llm.Endpoint) -> None:
-    connection_release()
     for finding in llm.probe(endpoint):
         messages.add_message(request, messages.SUCCESS if finding.ok else messages.ERROR, finding.text)
 

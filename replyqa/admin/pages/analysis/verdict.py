@@ -86,7 +86,7 @@ def _screen(request: HttpRequest, assessment: Assessment, form: forms.Form | Non
         "agent": agent,
         "assessment": assessment,
         "verdict": verdict_shown(assessment),
-        "text": customer_text(assessment.text),
+        "text": assessment.text,
         "conversation_url": cells.conversation_url(assessment.conversation_key, assessment.message_key),
         "turn_key": Turn.objects.filter(message=assessment.message_key).values_list("pk", flat=True).first(),
         "corrections": [_correction_shown(precedent) for precedent in precedents],
@@ -112,15 +112,15 @@ def verdict_shown(assessment: Assessment) -> dict[str, Any]:
     return {
         "assessment": assessment,
         "level": cells.level(assessment.safety_level, assessment.source),
-        "reason": customer_text(assessment.reason),
-        "guidance": customer_text(assessment.response_guidance),
+        "reason": assessment.reason,
+        "guidance": assessment.response_guidance,
         "votes": [
             {
                 "name": vote.name,
                 "level": cells.level(vote.safety_level, vote.source),
                 "category": cells.category(vote.category, vote.source).value,
                 "action": cells.ACTIONS[vote.boundary_action],
-                "reason": customer_text(vote.reason),
+                "reason": vote.reason,
                 "error": vote.error,
             }
             for vote in assessment.verdict.votes
@@ -132,8 +132,8 @@ def _correction_shown(precedent: Precedent) -> dict[str, Any]:
     return {
         "precedent": precedent,
         "level": cells.level(precedent.safety_level),
-        "note": customer_text(precedent.note),
-        "example": customer_text(precedent.example_text),
+        "note": precedent.note,
+        "example": precedent.example_text,
     }
 
 
