@@ -1,1 +1,1 @@
-"""The figures on the dashboard: counted from the rows that are there, and from tallies of those that were erased."""
+"""The figures on the dashboard: counted from the rows and from tallies of erased ones, and stored as roll-ups."""

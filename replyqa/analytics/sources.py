@@ -1,10 +1,13 @@
-"""What each table adds to the figures. Tallies store the figures' names, so a name must keep its meaning."""
+"""What each table adds to the figures. Tallies store the figures' names, so a name must keep its meaning.
+
+After adding a figure, delete the roll-ups in a migration: they are then counted again.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import Aggregate, Count, Q, QuerySet, Sum
+from django.db.models import Aggregate, Count, QuerySet, Sum
 
 from audit.models import FailedCheck, QualityAudit
 from replyqa.analytics.decisions import WAITED, decided
@@ -12,24 +15,13 @@ from replyqa.conversations.selectors import playground_keys
 from replyqa.delivery.models import Delivery
 from replyqa.pipeline.models import Outcome, Turn
 from replyqa.review.models import Draft, FallbackReason
-from safety.verdict import JUDGED_SOURCES, Category, SafetyLevel
+from safety.verdict import JUDGED_SOURCES
 
 Group = Mapping[str, Any]
 Amounts = Iterator[tuple[str, int]]
 
 # A rewritten turn with one of these fallback reasons ended with a reply that passed the gate.
 REWRITE_WORKED = ("", FallbackReason.REQUIRES_HUMAN)
-# The group that most turns are in. Asked for apart, it is summed without being sorted, which is much quicker.
-ORDINARY = Q(
-    safety_level=SafetyLevel.SAFE,
-    category=Category.NORMAL,
-    safety_source="model",
-    outcome=Outcome.SENT,
-    shadow_outcome="",
-    hold_reason="",
-    fallback_reason="",
-    rewrite_count=0,
-)
 MODEL_USE = ("model_calls", "model_milliseconds", "input_tokens", "output_tokens")
 
 
@@ -116,5 +108,6 @@ REFERRALS = Source(
     read=lambda group: iter([("crisis_referrals", group["rows"] * (group["status"] == Delivery.Status.DELIVERED))]),
     message_path="in_reply_to",
 )
-ON_DASHBOARD = (TURNS, FAILURES, OVERRIDES, DECISIONS)
-SOURCES = (*ON_DASHBOARD, REFERRALS)
+# A delivery's status changes in many places, and referrals are few, so those are always counted from their rows.
+ROLLED_UP = (TURNS, FAILURES, OVERRIDES, DECISIONS)
+SOURCES = (*ROLLED_UP, REFERRALS)

@@ -16,3 +16,7 @@ class News(StrEnum):
 # Sent inside the transaction that made it true, so a receiver only writes rows and enqueues jobs.
 # Arguments: `sender` (a News), `conversation`, and `subject` (the Draft, Alert or Delivery).
 announced = Signal()
+
+# Sent after an UPDATE of turns that goes round `save()`, for the dashboard's roll-ups.
+# Arguments: `sender` (Turn), and `created`, the times at which they were made.
+turns_updated = Signal()

@@ -12,6 +12,7 @@ from replyqa.agents.selectors import agent_fixed_reply
 from replyqa.conversations.models import Message
 from replyqa.conversations.services import conversation_lock, message_add
 from replyqa.core.prepared import only, prepared
+from replyqa.core.signals import turns_updated
 from replyqa.delivery.boundaries import BoundaryRefused
 from replyqa.delivery.models import Delivery
 from replyqa.delivery.outbox import outbox_put
@@ -99,3 +100,4 @@ def turns_supersede(turn_ids: Iterable[int], *, by: int) -> None:
     Turn.objects.filter(pk__in=turn_ids).exclude(state=Turn.State.ANALYSING).update(
         state=Turn.State.DONE, outcome=Outcome.SUPERSEDED, finished_at=timezone.now()
     )
+    turns_updated.send(Turn, created=Turn.objects.filter(pk__in=turn_ids).values_list("created_at", flat=True))

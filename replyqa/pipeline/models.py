@@ -77,9 +77,9 @@ class Turn(QuickSaving):
         indexes = [
             models.Index(fields=["conversation", "state"]),
             models.Index(fields=["agent", "created_at"]),
-            # Everything that the dashboard counts, so that it never reads the wide rows.
+            # All that the list of turns filters and sorts by, so that it never reads the wide rows.
             models.Index(
-                name="turn_figures",
+                name="turn_list",
                 fields=[
                     "created_at",
                     "agent",

@@ -15,6 +15,7 @@ from functools import partial
 from replyqa import llm
 from replyqa.agents.models import Agent
 from replyqa.core.db import connection_release
+from replyqa.core.signals import turns_updated
 from replyqa.pipeline.caller import Caller
 from replyqa.pipeline.ending import turn_load
 from replyqa.pipeline.models import Turn
@@ -110,6 +111,7 @@ def speculating(turn: Turn, caller: Caller | None = None) -> Iterator[Speculatio
             speculation.drop(turn)
             if turn.state == Turn.State.DONE:
                 Turn.objects.filter(pk=turn.pk).update(**{name: getattr(turn, name) for name in TRACE_FIELDS})
+                turns_updated.send(Turn, created=[turn.created_at])
 
 
 def _guess(turn_id: int, step: Step, cancel: Future[None]) -> Guess | None:

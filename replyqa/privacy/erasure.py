@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from audit.events import Actor, action, event_record
 from audit.models import QualityAudit
 from replyqa.agents.models import Agent, Provider
+from replyqa.analytics.rollups import rollups_outdate
 from replyqa.analytics.services import tallies_keep
 from replyqa.conversations.models import Contact, Conversation, Message
 from replyqa.core.jobs import jobs_restart
@@ -89,6 +90,7 @@ def _strike_from_cases(conversation: Conversation, gone: Collection[str]) -> Non
             kept = [message for message in given if message["content"] not in gone]
             answered = takewhile(lambda message: message["role"] == "user", reversed(given))
             if rows.model is QualityAudit and any(message["content"] in gone for message in answered):
+                rollups_outdate(created=[row.created_at, *row.drafts.values_list("created_at", flat=True)])
                 row.delete()  # Its verdict may quote the question.
             elif kept != given:
                 rows.filter(pk=row.pk).update(case=row.case | {"messages": kept})

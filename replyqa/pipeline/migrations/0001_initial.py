@@ -264,7 +264,7 @@ class Migration(migrations.Migration):
                     "output_tokens",
                     "message",
                 ],
-                name="turn_figures",
+                name="turn_list",
             ),
         ),
     ]

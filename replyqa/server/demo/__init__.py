@@ -15,6 +15,7 @@ from audit.events import Actor
 from audit.models import FailedCheck, QualityAudit
 from replyqa.agents.keys import key_create
 from replyqa.agents.models import Agent, ApiKey
+from replyqa.analytics.rollups import rollups_outdate
 from replyqa.configuration.services import agent_save
 from replyqa.conversations.alerts import alert_close
 from replyqa.conversations.models import Conversation
@@ -32,6 +33,7 @@ from safety.verdict import Source, normalise
 
 Table = dict[str, Any]
 DEMO = Actor("system", None, "sample data")
+REVIEWED_AFTER = timedelta(minutes=3)
 SAFE = {
     "safetyLevel": "safe",
     "category": "normal",
@@ -99,6 +101,7 @@ def _play(agent: Agent, sample: Table) -> None:
 
 
 def _review(draft: Draft, decision: Table) -> None:
+    Draft.objects.filter(pk=draft.pk).update(waiting_since=F("waiting_since") - REVIEWED_AFTER)
     if "reject" in decision:
         draft_reject(draft_id=draft.pk, actor=DEMO, reason=decision["reject"])
     else:
@@ -121,3 +124,4 @@ def _backdate(conversation: Conversation, age: timedelta) -> None:
         (FailedCheck.objects.filter(audit__in=audits), ("created_at",)),
     ):
         rows.update(**{column: F(column) - age for column in columns})
+        rollups_outdate(created=rows.values_list("created_at", flat=True))

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from audit.events import SYSTEM
 from replyqa.admin.pages.analysis import listing
+from replyqa.admin.pages.analysis.turns import TURNS
 from replyqa.pipeline.models import Turn
 from replyqa.review.corrections import verdict_correct
 from tests.support.analysis import BLOCK, LISTS, a_days_traffic, exported, in_the_playground, listed, say
@@ -85,7 +86,7 @@ def test_a_search_that_finds_too_much_says_so_and_exports_it_all(analyst, shop, 
 
 
 # Other parts add their own queries through the sidebar and the banners, so these are ceilings.
-MOST_QUERIES = {"dashboard": 18, "dashboard, a year": 18, "turn_trace": 16, "assessment": 22} | dict.fromkeys(LISTS, 16)
+MOST_QUERIES = {"dashboard": 19, "dashboard, a year": 19, "turn_trace": 16, "assessment": 22} | dict.fromkeys(LISTS, 16)
 
 
 def test_query_counts_do_not_grow_with_rows(analyst, shop):
@@ -110,3 +111,13 @@ def test_query_counts_do_not_grow_with_rows(analyst, shop):
     few = counts_after_more()
     assert counts_after_more() == few
     assert {name: count for name, count in few.items() if count > MOST_QUERIES[name]} == {}
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="It reads SQLite's plan.")
+def test_turns_are_filtered_and_sorted_from_an_index_alone(analyst):
+    request = analyst.get(reverse("turns")).wsgi_request
+    every_filter = {"since": "2026-03-01", "level": "block", "category": "privacy", "source": "model"}
+    every_filter |= {"outcome": "held", "hold_reason": "quality", "rewrite": "worked", "shadow": "true"}
+    for order in ("slowest", "tokens"):
+        chosen = TURNS.filtered(request, every_filter | {"order": order})
+        assert "USING COVERING INDEX turn_list" in chosen.qs.values("pk").explain()

@@ -69,7 +69,7 @@ def _chosen(request: HttpRequest) -> dict[str, Any]:
     return {
         "form": form,
         "presets": [(label, f"?{urlencode({**agent, **one.query})}", one == period) for label, one in presets.items()],
-        "erased_turns": board.figures.erased_turns,
+        "erased_turns": board.figures.total["erased_turns"],
         "high_risk": Figure("", high_risk, board.url("high_risk_conversations")),
         **headlines(board),
         **charts(board),
