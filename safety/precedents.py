@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import QuerySet
+
 from safety.models import Assessment, Precedent
 from safety.prompt import EXAMPLE_COUNT, Example
 from safety.similarity import Embed, rank
@@ -55,9 +57,19 @@ def similar(
 
 def examples_for(text: str, *, agent_key: int, embed: Embed | None = None, embedding_model: str = "") -> list[Example]:
     """The closest examples that reviewers chose, for `Subject.examples`. One indexed query when there are none."""
+    return examples_among(examples_chosen(agent_key), text, embed=embed, embedding_model=embedding_model)
+
+
+def examples_chosen(agent_key: int) -> QuerySet[Precedent, Any]:
     chosen = Precedent.objects.filter(agent_key=agent_key, is_current=True).exclude(example_text="").order_by("-pk")
     rows = chosen.values_list("assessment_id", "example_text", "safety_level", "category", "boundary_action")
-    examples = {row[0]: Example(*row[1:]) for row in rows[:EXAMPLES_SEARCHED]}
+    return rows[:EXAMPLES_SEARCHED]
+
+
+def examples_among(
+    chosen: Iterable[Any], text: str, *, embed: Embed | None = None, embedding_model: str = ""
+) -> list[Example]:
+    examples = {row[0]: Example(*row[1:]) for row in chosen}
     if not examples:
         return []
     ranked = rank(text, {key: example.text for key, example in examples.items()}, embed, embedding_model)

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from audit.events import Actor, action, event_record
 from replyqa.agents.models import Agent, ApiKey
-from replyqa.core.prepared import prepared
+from replyqa.core.prepared import first, prepared
 
 KEY_CREATED = action("key.created", _("Created an API key"))
 KEY_REVOKED = action("key.revoked", _("Revoked an API key"))
@@ -45,7 +45,7 @@ def key_revoke(*, key: ApiKey, actor: Actor) -> None:
 
 
 def key_authenticate(secret: str) -> ApiKey | None:
-    key = next(iter(_keys_with(_digest(secret))), None)
+    key = first(_keys_with(_digest(secret)))
     if key:
         _stamp(key, "last_used_at")
     return key

@@ -9,7 +9,6 @@ from django.db import transaction
 from replyqa.channels.adapter import adapter_of
 from replyqa.channels.models import Attachment
 from replyqa.conversations.models import Message
-from replyqa.core.db import connection_release
 from replyqa.core.jobs import Retry, job_enqueue
 from replyqa.core.leases import Lease
 from replyqa.core.sealing import seal, unseal
@@ -31,7 +30,6 @@ def attachment_fetch(lease: Lease) -> None:
     if not attachment.sealed_reference:
         return
     adapter = adapter_of(channel_of(attachment.message.conversation))
-    connection_release()
     try:
         response = adapter.fetch(unseal(attachment.sealed_reference))
     except SendError as error:

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
@@ -17,17 +17,23 @@ def playground_keys() -> QuerySet[Conversation, Any]:
     return Conversation.objects.filter(kind=Conversation.Kind.PLAYGROUND).values("pk")
 
 
-def messages_recent(conversation: Conversation) -> list[Message]:
+class Said(NamedTuple):
+    """As much of a message as a prompt or the gate needs. A turn reads dozens, and whole rows cost ten times more."""
+
+    pk: int
+    role: str
+    text: str
+
+
+def messages_recent(conversation_id: int) -> list[Said]:
     """The end of the conversation as the customer has it, oldest first."""
-    messages = _newest_messages(conversation.pk)[::-1]
-    for message in messages:
-        message.conversation = conversation
-    return messages
+    return [Said(pk, Message.role_of(author), text) for pk, author, text in _newest_messages(conversation_id)[::-1]]
 
 
 @prepared
-def _newest_messages(conversation_id: int) -> QuerySet[Message]:
-    return Message.objects.filter(conversation=conversation_id, withdrawn=False).order_by("-pk")[:RECENT_MESSAGES]
+def _newest_messages(conversation_id: int) -> QuerySet[Message, Any]:
+    shown = Message.objects.filter(conversation=conversation_id, withdrawn=False)
+    return shown.order_by("-pk").values_list("pk", "author", "text")[:RECENT_MESSAGES]
 
 
 def customer_wrote_since(conversation: Conversation, message_id: int) -> bool:

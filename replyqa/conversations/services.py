@@ -19,7 +19,7 @@ from replyqa.conversations.models import Contact, Conversation, Message, Note, O
 from replyqa.conversations.selectors import customer_wrote_since
 from replyqa.core.errors import Conflict, InvalidInput, ServiceError
 from replyqa.core.limits import CHANNEL_ID, MESSAGE_CHARACTERS
-from replyqa.core.prepared import only, prepared
+from replyqa.core.prepared import first, only, prepared
 
 SUPPORT_ENDED = action("conversation.support_ended", _("Ended the support period"))
 NOTE_ADDED = action("conversation.note_added", _("Added a note"))
@@ -75,7 +75,7 @@ def conversation_open(
         channel_id_refuse(external_id, field="conversation")
         channel_id_refuse(contact_id, field="contact")
     anonymous = f"conversation:{external_id}"
-    conversation = next(iter(_locked_by_name(agent.pk, external_id)), None)
+    conversation = first(_locked_by_name(agent.pk, external_id))
     if conversation and contact_id in ("", conversation.contact.external_id):
         contact, created = conversation.contact, False
     else:

@@ -1,3 +1,6 @@
+from datetime import datetime
+from typing import Any
+
 from django.db import connection
 
 
@@ -5,3 +8,11 @@ def connection_release() -> None:
     """Hand this thread's connection back to the pool. Call it before any long wait: `net.request` does so itself."""
     if not connection.in_atomic_block:
         connection.close()
+
+
+def executed(sql: str, *values: str | int | datetime) -> list[Any]:
+    """The rows that a statement returns. It is for the job table, which every turn writes: see prepared.py for why."""
+    adapt = connection.ops.adapt_datetimefield_value
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [adapt(value) if isinstance(value, datetime) else value for value in values])
+        return list(cursor.fetchall())

@@ -18,6 +18,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from replyqa.core.celery import Queue, app
+from replyqa.core.db import executed
 from replyqa.core.leases import Lease, LeaseLost, kept_alive, lease_expiry
 from replyqa.core.models import Job
 
@@ -27,6 +28,18 @@ Handler = Callable[[Lease], None]
 WAKE_AGAIN_AFTER = timedelta(seconds=10)
 LONGEST_BACKOFF_SECONDS = 600
 SWEEP_BATCH = 500
+
+_ENQUEUE = """
+    INSERT INTO core_job (kind, subject, due_at, wake_at, created_at, requested, attempts, last_error)
+    VALUES (%s, %s, %s, %s, %s, TRUE, 0, '')
+    ON CONFLICT (kind, subject) DO UPDATE SET due_at = excluded.due_at, wake_at = excluded.wake_at, requested = TRUE
+    RETURNING id
+"""
+_CLAIM = """
+    UPDATE core_job SET lease = %s, lease_until = %s, attempts = attempts + 1, requested = FALSE
+    WHERE kind = %s AND subject = %s AND due_at <= %s AND (lease IS NULL OR lease_until < %s)
+    RETURNING attempts
+"""
 
 
 @dataclass(frozen=True)
@@ -65,12 +78,8 @@ def job_enqueue(kind: str, subject: int, *, delay: float = 0, wake: bool = True)
     """
     at_once = wake and not delay
     due_at = timezone.now() + timedelta(seconds=delay)
-    Job.objects.bulk_create(
-        [Job(kind=kind, subject=subject, due_at=due_at, wake_at=due_at + WAKE_AGAIN_AFTER if at_once else due_at)],
-        update_conflicts=True,
-        unique_fields=["kind", "subject"],
-        update_fields=["due_at", "wake_at", "requested"],
-    )
+    wake_at = due_at + WAKE_AGAIN_AFTER if at_once else due_at
+    executed(_ENQUEUE, kind, subject, due_at, wake_at, timezone.now())
     if at_once:
         transaction.on_commit(lambda: _wake(kind, subject), robust=True)
 
@@ -92,12 +101,10 @@ def job_begin(kind: str, subject: int) -> Lease:
 
 
 def job_claim(kind: str, subject: int) -> Lease | None:
-    token = uuid.uuid4()
+    token, now = uuid.uuid4(), timezone.now()
     with transaction.atomic():
-        due = _unleased().filter(kind=kind, subject=subject, due_at__lte=timezone.now())
-        if not due.update(lease=token, lease_until=lease_expiry(), attempts=F("attempts") + 1, requested=False):
-            return None
-        return Lease(kind, subject, token, Job.objects.get(kind=kind, subject=subject).attempts)
+        claimed = executed(_CLAIM, token.hex, lease_expiry(), kind, subject, now, now)
+    return Lease(kind, subject, token, attempts=claimed[0][0]) if claimed else None
 
 
 def job_cancel(kind: str, subject: int) -> None:
@@ -110,14 +117,14 @@ def jobs_restart(kinds: Collection[str], subjects: QuerySet[Any]) -> None:
     Job.objects.filter(kind__in=kinds, subject__in=subjects).update(lease=None, lease_until=None)
 
 
-def job_run(lease: Lease, handler: Handler | None = None) -> None:
-    """Run a leased job to its end. A failure is logged and tried again later, never raised."""
+def job_run(lease: Lease, handler: Handler | None = None) -> bool:
+    """Run a leased job, and say whether it reached its end. A failure is logged and tried again later, never raised."""
     kind = KINDS[lease.kind]
     try:
         with kept_alive(lease):
             (handler or kind.handler)(lease)
     except LeaseLost:
-        return
+        pass
     except ObjectDoesNotExist:
         logger.warning("Job %s %s is dropped: its rows were deleted", lease.kind, lease.subject)
         _finish(lease)
@@ -131,6 +138,8 @@ def job_run(lease: Lease, handler: Handler | None = None) -> None:
             _release(lease, kind.every)
         else:
             _finish(lease)
+        return True
+    return False
 
 
 def jobs_run_due(*kinds: str) -> None:
@@ -147,7 +156,8 @@ def jobs_sweep() -> None:
     periodic = {name for name, kind in KINDS.items() if kind.every}
     for name in periodic - set(Job.objects.filter(kind__in=periodic).values_list("kind", flat=True)):
         job_enqueue(name, 0)
-    due = list(_unleased().filter(wake_at__lte=now, kind__in=KINDS).order_by("wake_at")[:SWEEP_BATCH])
+    waiting = _unleased().filter(wake_at__lte=now, kind__in=KINDS).order_by("wake_at")
+    due = list(waiting.values_list("pk", "kind", "subject", named=True)[:SWEEP_BATCH])
     if due:
         with transaction.atomic():
             free = Job.objects.filter(pk__in=[row.pk for row in due]).select_for_update(skip_locked=True)

@@ -14,6 +14,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from replyqa.core.db import executed
 from replyqa.core.models import Job
 
 logger = logging.getLogger(__name__)
@@ -36,19 +37,15 @@ class Lease:
 
     def confirm(self) -> None:
         """Call inside the transaction that commits a result. The update locks the row until that commit."""
-        until = connection.ops.adapt_datetimefield_value(lease_expiry())
-        if not self._change("UPDATE core_job SET lease_until = %s WHERE", until):
+        if not self._change("UPDATE core_job SET lease_until = %s WHERE", lease_expiry()):
             raise LeaseLost
 
     def delete_unless_requested(self) -> bool:
         return self._change("DELETE FROM core_job WHERE NOT requested AND")
 
-    def _change(self, statement: str, *values: str | None) -> bool:
-        """Plain SQL, because every turn does this three times: see prepared.py."""
-        with connection.cursor() as cursor:
-            mine = "kind = %s AND subject = %s AND lease = %s"
-            cursor.execute(f"{statement} {mine}", [*values, self.kind, self.subject, self.token.hex])
-            return bool(cursor.rowcount)
+    def _change(self, statement: str, *values: datetime) -> bool:
+        mine = "kind = %s AND subject = %s AND lease = %s RETURNING id"
+        return bool(executed(f"{statement} {mine}", *values, self.kind, self.subject, self.token.hex))
 
 
 def lease_expiry() -> datetime:

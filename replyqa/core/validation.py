@@ -27,6 +27,14 @@ def validated(serializer: serializers.BaseSerializer[Any]) -> Any:
     return serializer.validated_data
 
 
+def validated_by(serializer: serializers.Serializer[Any], data: Any) -> Any:
+    """For a serializer that requests share, because building its fields costs several times more than using them."""
+    try:
+        return serializer.run_validation(data)
+    except serializers.ValidationError as error:
+        raise first_problem(error.detail) from None
+
+
 def first_problem(errors: Any) -> InvalidInput:
     field, message = next(_problems(errors, ""))
     return InvalidInput(str(message), field=field or None, code=getattr(message, "code", None) or "invalid")

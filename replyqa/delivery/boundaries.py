@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from replyqa.agents.models import Agent
 from replyqa.conversations.models import Contact, Conversation
 from replyqa.conversations.services import is_channel_id
-from replyqa.core.prepared import prepared
+from replyqa.core.prepared import first, prepared
 from replyqa.delivery.errors import BoundaryRefused
 from replyqa.delivery.models import Channel
 from replyqa.delivery.senders import sender_of
@@ -15,7 +15,7 @@ __all__ = ["BoundaryRefused", "api_channel", "boundary_refusal", "channel_of", "
 
 
 def api_channel(agent: Agent) -> Channel:
-    for channel in _api_channels(agent.pk):
+    if channel := first(_api_channels(agent.pk)):
         channel.agent = agent
         return channel
     return agent.channels.get_or_create(kind=Channel.API, defaults={"name": "API"})[0]

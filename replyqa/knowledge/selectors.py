@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from replyqa.agents.models import Agent
-from replyqa.core.prepared import prepared
+from replyqa.core.prepared import first, prepared
 from replyqa.knowledge.embedding import cosines_to
 from replyqa.knowledge.index import Index, index_of
 from replyqa.knowledge.models import Edition
@@ -22,7 +22,7 @@ def knowledge_search(agent: Agent, *, queries: Sequence[str], draft: str = "") -
 
     It may call the provider for an embedding, so keep no transaction open.
     """
-    stamp = next(iter(_stamps(agent.pk)), None)
+    stamp = first(_stamps(agent.pk))
     if stamp is None:
         return []
     index = index_of(agent.pk, stamp)

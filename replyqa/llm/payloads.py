@@ -31,11 +31,17 @@ class RequestBuilder(ChatOpenAI):
 
 def structured_body(endpoint: Endpoint, schema_json: str, method: str, prompt: LanguageModelInput) -> dict[str, Any]:
     builder = _builder(endpoint.model, endpoint.wire_api, endpoint.reasoning_effort, endpoint.temperature)
+    later: list[Any] = []
+    if endpoint.wire_api == "chat_completions" and isinstance(prompt, list) and all(map(_is_plain, prompt[1:])):
+        prompt, later = prompt[:1], prompt[1:]  # Converting dozens of these there and back would change nothing.
     messages = _messages(prompt)
     if method == "json_mode":
         messages = _with_schema(messages, schema_json)
     # Parsed anew for each call, because building a request edits these in place.
-    return builder.body(messages, **json.loads(_method_options(schema_json, method)))
+    body = builder.body(messages, **json.loads(_method_options(schema_json, method)))
+    if later:
+        body["messages"] += later
+    return body
 
 
 def chat_body(
@@ -97,6 +103,10 @@ def _fits_strict_mode(node: Any) -> bool:
     ):
         return False
     return _fits_strict_mode(list(node.values()))
+
+
+def _is_plain(message: Any) -> bool:
+    return isinstance(message, dict) and len(message) == 2 and message.get("role") in ("user", "assistant")
 
 
 def _messages(prompt: LanguageModelInput) -> list[BaseMessage]:

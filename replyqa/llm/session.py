@@ -1,5 +1,6 @@
 """Sending: the OpenAI SDK on top of the guarded client, under one deadline, with a record of every attempt."""
 
+import json
 import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -99,7 +100,8 @@ class Session:
             raise ModelError("auth", "The API key holds a character that no key has. Paste it again.")
         token = _sending.set(self)
         try:
-            return _client(self.endpoint.base_url).post(path, body=body, cast_to=httpx2.Response)
+            content = json.dumps(body, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode()
+            return _client(self.endpoint.base_url).post(path, content=content, cast_to=httpx2.Response)
         except openai.APIStatusError as error:
             return error.response
         except _Interrupted as interrupted:

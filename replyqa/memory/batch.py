@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import Any
 
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from replyqa.conversations.models import Contact, Conversation, Message
+from replyqa.core.prepared import prepared
 from replyqa.memory.models import Summary
 from safety.verdict import STOPPING_ACTIONS, Category, MemoryPolicy
 
@@ -41,8 +43,9 @@ def batch_next(conversation: Conversation, summary: Summary) -> Batch:
     batch = Batch(summary.read_up_to, MemoryPolicy(summary.strictest_policy))
     unread = _unread(conversation, summary.read_up_to)
     batch.more = len(unread) == MESSAGES_READ
-    # Each reply, with the strictest policy of all that its writer had read.
-    replies = [(reply, batch.strictest_policy) for reply in _last_reply(conversation, summary.read_up_to)]
+    # Each reply, with the strictest policy of all that its writer had read. The last one read may be the question
+    # that the first unread message answers.
+    replies = [(reply, batch.strictest_policy) for reply in _reply(summary.read_up_to)]
     for message, policy in _with_policies(unread):
         if message.role == "assistant":
             replies.append((message, batch.strictest_policy))
@@ -62,19 +65,23 @@ def batch_next(conversation: Conversation, summary: Summary) -> Batch:
 
 def _unread(conversation: Conversation, read_up_to: int) -> list[Message]:
     """Up to the last reply, and short of any message that is still being judged."""
-    replies = conversation.messages.exclude(author=Message.Author.CUSTOMER)
-    answered = conversation.messages.filter(Exists(replies.filter(pk__gte=OuterRef("pk"))), pk__gt=read_up_to)
+    unread: list[Any] = _answered(conversation.pk, read_up_to)
     # History that a bot brought has no turn, and no verdict will ever come for it.
-    rows = answered.annotate(turn_key=F("turn")).select_related("assessment", "sender__provider").order_by("pk")
-    unread = list(rows[:MESSAGES_READ])
     waiting = (index for index, message in enumerate(unread) if message.turn_key and not message.assessment)
-    return list(unread[: next(waiting, None)])
+    return unread[: next(waiting, None)]
 
 
-def _last_reply(conversation: Conversation, read_up_to: int) -> list[Message]:
-    """The question that the first unread message may be answering."""
-    last = conversation.messages.filter(pk=read_up_to).exclude(author=Message.Author.CUSTOMER)
-    return list(last) if read_up_to else []
+@prepared
+def _answered(conversation_id: int, after: int) -> QuerySet[Message]:
+    messages = Message.objects.filter(conversation=conversation_id)
+    later_replies = messages.exclude(author=Message.Author.CUSTOMER).filter(pk__gte=OuterRef("pk"))
+    answered = messages.filter(Exists(later_replies), pk__gt=after).annotate(turn_key=F("turn"))
+    return answered.select_related("assessment", "sender__provider").order_by("pk")[:MESSAGES_READ]
+
+
+@prepared
+def _reply(message_id: int) -> QuerySet[Message]:
+    return Message.objects.filter(pk=message_id).exclude(author=Message.Author.CUSTOMER)
 
 
 def _with_policies(messages: Sequence[Message]) -> Iterator[tuple[Message, MemoryPolicy]]:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from functools import partial
 
 from django.db import transaction
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from replyqa import llm
@@ -14,12 +15,13 @@ from replyqa.conversations.selectors import contact_endpoints
 from replyqa.conversations.services import conversation_lock
 from replyqa.core.jobs import Retry, job_enqueue
 from replyqa.core.leases import Lease
+from replyqa.core.prepared import prepared
 from replyqa.memory.batch import Batch, batch_next
 from replyqa.memory.merging import memories_merge, open_items_merge
 from replyqa.memory.models import Memory, Summary
 from replyqa.memory.prompt import SCHEMA, Subject, prompt_messages
 from replyqa.memory.proposals import Proposals, Proposed, proposals_of
-from replyqa.memory.selectors import memories_of, most_relevant, open_items_extracted
+from replyqa.memory.selectors import memories_known, most_relevant, open_items_extracted, summary_of
 from replyqa.memory.services import EXTRACT_JOB, contact_lock
 from safety.verdict import MemoryPolicy
 
@@ -57,19 +59,29 @@ def conversation_remember(lease: Lease) -> None:
 @transaction.atomic
 def _begin(conversation_id: int) -> tuple[Conversation, Summary]:
     conversation = conversation_lock(conversation_id)
-    summary, created = Summary.objects.get_or_create(conversation=conversation)
-    if not created and not conversation.is_group:
-        _adopt(conversation)
-    return conversation, summary
+    summary = summary_of(conversation)
+    anonymous = f"conversation:{conversation.external_id}"
+    if summary and not conversation.is_group and conversation.contact.external_id != anonymous:
+        _adopt(conversation, anonymous)
+    return conversation, summary or Summary.objects.create(conversation=conversation)
 
 
-def _adopt(conversation: Conversation) -> None:
+def _adopt(conversation: Conversation, anonymous: str) -> None:
     """A visitor who has signed in keeps what they said before."""
-    anonymous = conversation.agent.contacts.filter(external_id=f"conversation:{conversation.external_id}")
-    theirs = Memory.objects.filter(contact__in=anonymous.exclude(pk=conversation.contact_id))
-    if proposed := [Proposed(memory, frozenset()) for memory in theirs.filter(message__conversation=conversation)]:
+    if theirs := _said_as(conversation.pk, anonymous):
+        left_behind = Memory.objects.filter(pk__in=[memory.pk for memory in theirs], contact__external_id=anonymous)
+        proposed = [Proposed(memory, frozenset()) for memory in theirs]
         memories_merge(contact=contact_lock(conversation.contact_id), conversation=conversation, proposed=proposed)
-        theirs.filter(message__conversation=conversation).delete()
+        left_behind.delete()
+
+
+@prepared
+def _said_as(conversation_id: int, contact: str) -> QuerySet[Memory]:
+    return Memory.objects.filter(
+        message__conversation=conversation_id,
+        contact__agent=F("message__conversation__agent"),
+        contact__external_id=contact,
+    )
 
 
 def _owner(conversation: Conversation, sender: Contact) -> Contact:
@@ -77,7 +89,7 @@ def _owner(conversation: Conversation, sender: Contact) -> Contact:
 
 
 def _subject(conversation: Conversation, summary: Summary, batch: Batch, owner: Contact) -> Subject:
-    memories = list(memories_of(owner.pk, conversation))
+    memories = memories_known(owner.pk, conversation)
     if batch.policy is MemoryPolicy.BOUNDARY_ONLY:
         memories = [memory for memory in memories if memory.kind == Memory.Kind.BOUNDARY]
     facts = [memory.text for memory in memories if memory.kind == Memory.Kind.FACT]
@@ -87,9 +99,12 @@ def _subject(conversation: Conversation, summary: Summary, batch: Batch, owner: 
         batch=batch,
         known=[memory for memory in memories if memory.kind != Memory.Kind.FACT or memory.text in shown],
         summary=summary.text,
-        open_items=list(open_items_extracted(conversation)),
+        open_items=_open_items(conversation.pk),
         stages=agent_stages(conversation.agent),
     )
+
+
+_open_items = prepared(open_items_extracted)
 
 
 def _extracted(subject: Subject, lease: Lease) -> Proposals:
@@ -119,7 +134,8 @@ def _is_unchanged(before: Conversation, now: Conversation, summary: Summary, bat
     shown = {line.message.pk: line.message.text for line in batch.lines}
     return (
         (before.is_group, before.contact_id) == (now.is_group, now.contact_id)
-        and Summary.objects.filter(pk=summary.pk, revision=summary.revision, read_up_to=summary.read_up_to).exists()
+        and (stored := summary_of(now)) is not None
+        and (stored.revision, stored.read_up_to) == (summary.revision, summary.read_up_to)
         and dict(Message.objects.filter(pk__in=shown).values_list("pk", "text")) == shown
     )
 

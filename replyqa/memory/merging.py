@@ -41,12 +41,12 @@ def memories_merge(*, contact: Contact, conversation: Conversation, proposed: Se
 
 
 def open_items_merge(*, conversation: Conversation, proposals: Proposals) -> None:
-    present = list(open_items_extracted(conversation))
+    present = list(open_items_extracted(conversation.pk))
     seen = {_key(item.text) for item in present}
     new = list({key: item for item in proposals.open_items if (key := _key(item.text)) not in seen}.values())
     staying = [item.pk for item in present if item.pk not in proposals.settled][: max(MOST_OPEN_ITEMS - len(new), 0)]
     if len(staying) < len(present):
-        open_items_extracted(conversation).exclude(pk__in=staying).update(closed_at=timezone.now())
+        open_items_extracted(conversation.pk).exclude(pk__in=staying).update(closed_at=timezone.now())
     OpenItem.objects.bulk_create(new[:MOST_OPEN_ITEMS])
 
 

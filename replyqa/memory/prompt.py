@@ -13,6 +13,7 @@ from replyqa.agents.models import Stage
 from replyqa.conversations.models import Conversation, OpenItem
 from replyqa.memory.batch import Batch, Line
 from replyqa.memory.models import SUMMARY_CHARACTERS, Memory
+from replyqa.memory.selectors import Known
 from safety.verdict import MemoryPolicy
 
 REPLY_CHARACTERS = 600
@@ -80,7 +81,7 @@ SCHEMA = {
 class Subject:
     conversation: Conversation
     batch: Batch
-    known: Sequence[Memory]
+    known: Sequence[Known]
     summary: str
     open_items: Sequence[OpenItem]
     stages: Sequence[Stage]

@@ -1,17 +1,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
 from replyqa.conversations.models import Conversation, Message, OpenItem
-from replyqa.core.prepared import prepared
+from replyqa.core.prepared import first, prepared
 from replyqa.knowledge.terms import HINT, terms_of
 from replyqa.memory.models import Memory, Summary
 
 FACTS_PER_TURN = 20
 COMPARED_CHARACTERS = 1000
-RECALLED = ("kind", "field", "text", "quote")
+
+
+class Known(NamedTuple):
+    """As much of a memory as a prompt needs."""
+
+    pk: int
+    kind: str
+    field: str
+    text: str
+    quote: str
 
 
 @dataclass(frozen=True)
@@ -36,30 +45,35 @@ def recall(message: Message, *, with_summary: bool = True) -> Recall:
     conversation = message.conversation
     if message.sender_id is None:
         return Recall()
-    if confined_to(conversation):
-        rows = list(memories_of(message.sender_id, conversation).values_list(*RECALLED))
-    else:
-        rows = _unconfined(message.sender_id)
-    facts = [text for kind, _, text, _ in rows if kind == Memory.Kind.FACT]
-    summary = None
-    if with_summary and not conversation.is_group:
-        summary = next(iter(_summaries(conversation.pk)), None)
+    known = memories_known(message.sender_id, conversation)
+    facts = [one.text for one in known if one.kind == Memory.Kind.FACT]
+    summary = summary_of(conversation) if with_summary and not conversation.is_group else None
     return Recall(
-        boundaries=[text for kind, _, text, _ in rows if kind == Memory.Kind.BOUNDARY],
-        profile=[ProfileFact(field, text, quote) for kind, field, text, quote in rows if kind == Memory.Kind.PROFILE],
+        boundaries=[one.text for one in known if one.kind == Memory.Kind.BOUNDARY],
+        profile=[ProfileFact(one.field, one.text, one.quote) for one in known if one.kind == Memory.Kind.PROFILE],
         memories=most_relevant(facts, message.text)[:FACTS_PER_TURN],
-        summary=summary or "",
+        summary=summary.text if summary else "",
     )
+
+
+def memories_known(contact_id: int, conversation: Conversation) -> list[Known]:
+    if confined_to(conversation):
+        return list(map(Known._make, memories_of(contact_id, conversation).values_list(*Known._fields)))
+    return list(map(Known._make, _unconfined(contact_id)))
 
 
 @prepared
 def _unconfined(contact_id: int) -> QuerySet[Memory, Any]:
-    return memories_of(contact_id, Conversation()).values_list(*RECALLED)
+    return memories_of(contact_id, Conversation()).values_list(*Known._fields)
+
+
+def summary_of(conversation: Conversation) -> Summary | None:
+    return first(_summaries(conversation.pk))
 
 
 @prepared
-def _summaries(conversation_id: int) -> QuerySet[Summary, str]:
-    return Summary.objects.filter(conversation=conversation_id).values_list("text", flat=True)
+def _summaries(conversation_id: int) -> QuerySet[Summary]:
+    return Summary.objects.filter(conversation=conversation_id)
 
 
 def memories_of(contact_id: int, conversation: Conversation) -> QuerySet[Memory]:
@@ -72,9 +86,11 @@ def confined_to(conversation: Conversation) -> Conversation | None:
     return conversation if conversation.is_group or conversation.is_playground else None
 
 
-def open_items_extracted(conversation: Conversation) -> QuerySet[OpenItem]:
+def open_items_extracted(conversation_id: int) -> QuerySet[OpenItem]:
     """Those that are memory's to close. A to-do that a person took on is that person's."""
-    return conversation.open_items.filter(closed_at=None, taken_on_by="", action="").order_by("-pk")
+    return OpenItem.objects.filter(conversation=conversation_id, closed_at=None, taken_on_by="", action="").order_by(
+        "-pk"
+    )
 
 
 def most_relevant(texts: Sequence[str], to: str) -> list[str]:

@@ -12,6 +12,7 @@ from replyqa.conversations.models import Contact, Conversation
 from replyqa.conversations.services import conversation_lock, text_required
 from replyqa.core.errors import Conflict, InvalidInput
 from replyqa.core.jobs import job_enqueue
+from replyqa.core.prepared import only, prepared
 from replyqa.memory.models import TEXT_CHARACTERS, Memory, Summary
 from replyqa.memory.selectors import open_items_extracted
 from safety.verdict import MemoryPolicy
@@ -35,7 +36,12 @@ def memory_request(*, conversation: Conversation) -> None:
 
 def contact_lock(contact_id: int) -> Contact:
     """Serialise changes to one contact's memories, which several conversations feed. Lock the conversation first."""
-    return Contact.objects.select_for_update(no_key=True).get(pk=contact_id)
+    return only(_locked_contact(contact_id), Contact)
+
+
+@prepared
+def _locked_contact(contact_id: int) -> QuerySet[Contact]:
+    return Contact.objects.select_for_update(no_key=True).filter(pk=contact_id)
 
 
 @transaction.atomic
@@ -79,7 +85,7 @@ def _locked(memory: Memory) -> Memory:
 
 def _copies_forget(memory: Memory) -> None:
     """The old wording may also stand in an open item, or in the summary of any conversation where it was known."""
-    open_items_extracted(memory.message.conversation).filter(message=memory.message_id).delete()
+    open_items_extracted(memory.message.conversation_id).filter(message=memory.message_id).delete()
     elsewhere = Q(conversation__contact=memory.contact_id) if memory.only_in_id is None else Q()
     _summaries_forget(Summary.objects.filter(Q(conversation=memory.message.conversation_id) | elsewhere))
 

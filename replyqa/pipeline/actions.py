@@ -1,12 +1,14 @@
 """Keeping a reply true to the conversation's actions, which reviewers and other workers change while it is written."""
 
 from dataclasses import replace
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import QuerySet
 
 from audit.events import SYSTEM
 from replyqa.core.errors import ServiceError
 from replyqa.core.jobs import Retry
+from replyqa.core.prepared import prepared
 from replyqa.delivery.boundaries import boundary_refusal
 from replyqa.pipeline import burst
 from replyqa.pipeline.decision import Circumstances, hold_reason
@@ -16,7 +18,7 @@ from replyqa.pipeline.situation import Situation, with_calls
 from replyqa.review.decisions import draft_approve
 from replyqa.review.models import Draft, HoldReason
 from replyqa.tools.calls import call_expire
-from replyqa.tools.evidence import calls_known, has_calls
+from replyqa.tools.evidence import calls_known
 from replyqa.tools.models import ToolCall
 
 
@@ -36,14 +38,16 @@ def actions_await(turn: Turn, situation: Situation) -> Situation:
 
 def actions_recheck(turn: Turn, situation: Situation | None, given: Circumstances) -> Circumstances:
     """Call with the conversation locked. If an action has moved on since the reply was written, it is written again."""
-    if not has_calls(turn.conversation_id):
-        return replace(given, awaiting_tool_approval=False)
     known = {call.pk: call.status for call in situation.calls} if situation else {}
-    calls = turn.conversation.tool_calls.filter(Q(pk__in=known) | Q(status__in=ToolCall.UNFINISHED)).exclude(action="")
-    now = dict(calls.values_list("pk", "status"))
-    if any(known.get(pk, status) != status for pk, status in now.items()):
+    now = _actions(turn.conversation_id)
+    if any(known.get(pk, status) != status for pk, status in now):
         raise Retry(0)
-    return replace(given, awaiting_tool_approval=any(status in ToolCall.UNFINISHED for status in now.values()))
+    return replace(given, awaiting_tool_approval=any(status in ToolCall.UNFINISHED for _, status in now))
+
+
+@prepared
+def _actions(conversation_id: int) -> QuerySet[ToolCall, Any]:
+    return ToolCall.objects.filter(conversation=conversation_id).exclude(action="").values_list("pk", "status")
 
 
 def draft_release(turn: Turn, draft: Draft, drafted: Drafted, given: Circumstances) -> None:

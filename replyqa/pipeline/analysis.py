@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from django.db import DatabaseError, transaction
 from django.db.models import QuerySet
@@ -13,7 +12,8 @@ from replyqa import llm
 from replyqa.agents.models import Agent, Provider
 from replyqa.agents.selectors import agent_embedding, agent_guardrails, agent_policy, provider_endpoint
 from replyqa.conversations.alerts import alert_raise
-from replyqa.conversations.models import Alert, Message
+from replyqa.conversations.models import Alert
+from replyqa.conversations.selectors import Said
 from replyqa.core.db import connection_release
 from replyqa.core.jobs import Retry, job_enqueue
 from replyqa.core.leases import Lease
@@ -29,8 +29,7 @@ from replyqa.pipeline.situation import gate_messages, history_before
 from replyqa.pipeline.trace import TRACE_FIELDS, Step, traced
 from replyqa.review.models import HoldReason
 from safety import analysis
-from safety.models import Precedent
-from safety.precedents import examples_for
+from safety.precedents import examples_among, examples_chosen
 from safety.verdict import BoundaryAction, Source, Verdict, normalise, unjudged
 
 logger = logging.getLogger(__name__)
@@ -109,7 +108,7 @@ def _emergency_reply(verdict: Verdict) -> str:
     return "filtered" if verdict.source is Source.FILTERED else "crisis"
 
 
-def _only_thanks(turn: Turn, history: Sequence[Message]) -> bool:
+def _only_thanks(turn: Turn, history: Sequence[Said]) -> bool:
     if turn.agent.profile != Agent.Profile.SERVICE or turn.request.get("requires_human"):
         return False
     # Only a reply directly before it can make an "OK" a decision. An unanswered message is another turn's business.
@@ -124,14 +123,14 @@ def _only_thanks(turn: Turn, history: Sequence[Message]) -> bool:
         return False
 
 
-def _judged(turn: Turn, history: Sequence[Message]) -> Verdict:
+def _judged(turn: Turn, history: Sequence[Said]) -> Verdict:
     with traced(turn, "analyse") as step:
         verdict = _ask_models(turn, history, step)
         step.details = {name: str(getattr(verdict, name)) for name in ("safety_level", "category", "source", "error")}
     return verdict
 
 
-def _ask_models(turn: Turn, history: Sequence[Message], step: Step) -> Verdict:
+def _ask_models(turn: Turn, history: Sequence[Said], step: Step) -> Verdict:
     providers = Providers(turn)
     voters = [provider_endpoint(provider) for provider in _voters(turn.agent_id)]
     panels = [voters] if voters else [[endpoint] for endpoint in providers.endpoints]
@@ -145,7 +144,7 @@ def _ask_models(turn: Turn, history: Sequence[Message], step: Step) -> Verdict:
         memories=[*remembered.boundaries, *remembered.memories],
         history=[(message.role, message.text) for message in history],
         message=turn.message.text,
-        examples=_examples(turn),
+        examples=examples_among(_examples_chosen(turn.agent_id), turn.message.text, **agent_embedding(turn.agent)),
     )
     connection_release()
     judge = partial(llm.structured, schema=analysis.SCHEMA, accept=normalise, calls=step.calls)
@@ -157,15 +156,7 @@ def _ask_models(turn: Turn, history: Sequence[Message], step: Step) -> Verdict:
     return verdict
 
 
-def _examples(turn: Turn) -> list[analysis.Example]:
-    if not _any_precedent(turn.agent_id):
-        return []
-    return examples_for(turn.message.text, agent_key=turn.agent_id, **agent_embedding(turn.agent))
-
-
-@prepared
-def _any_precedent(agent_id: int) -> QuerySet[Precedent, Any]:
-    return Precedent.objects.filter(agent_key=agent_id).values_list("pk")[:1]
+_examples_chosen = prepared(examples_chosen)
 
 
 @prepared

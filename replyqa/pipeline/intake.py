@@ -16,7 +16,7 @@ from replyqa.core.errors import Conflict, InvalidInput, ServiceError
 from replyqa.core.jobs import job_begin, job_enqueue, job_run
 from replyqa.core.leases import Lease
 from replyqa.core.logs import logging_turn
-from replyqa.core.prepared import prepared
+from replyqa.core.prepared import first, prepared
 from replyqa.delivery.models import Channel, Delivery
 from replyqa.delivery.outbox import outbox_acknowledge
 from replyqa.pipeline.analysis import turn_analyse
@@ -54,8 +54,8 @@ def turn_submit(incoming: Incoming, *, caller: Caller | None = None) -> Turn:
         if turn.state == Turn.State.PAUSED:
             _resume(turn, None)
         return turn
-    if lease:
-        turn_run(turn, lease, caller)
+    if lease and turn_run(turn, lease, caller) and turn.finished_at:
+        return turn  # It ended in this thread, so this is what was committed.
     return turn_await(turn.pk, caller)
 
 
@@ -66,9 +66,10 @@ def turn_accept(incoming: Incoming, *, caller: Caller | None) -> tuple[Turn, Lea
     return turn, _start(turn, ANALYSE_JOB, caller) if is_new else None
 
 
-def turn_run(turn: Turn, lease: Lease, caller: Caller) -> None:
+def turn_run(turn: Turn, lease: Lease, caller: Caller) -> bool:
+    """False if it was cut short, when `turn` may hold changes that were rolled back."""
     with logging_turn(turn.uid):
-        job_run(lease, lambda lease: _process(turn, lease, caller))
+        return job_run(lease, lambda lease: _process(turn, lease, caller))
 
 
 def _store(incoming: Incoming) -> tuple[Turn, bool]:
@@ -91,8 +92,8 @@ def _store(incoming: Incoming) -> tuple[Turn, bool]:
                 text=earlier["content"],
                 sender=sender if by_customer else None,
             )
-    elif incoming.message_id and (first := _first_turn(conversation, incoming)):
-        return first, False
+    elif incoming.message_id and (original := _first_turn(conversation, incoming)):
+        return original, False
     _stage_set(conversation, incoming.stage)
     message = message_add(
         conversation=conversation,
@@ -114,7 +115,7 @@ def _store(incoming: Incoming) -> tuple[Turn, bool]:
 
 
 def _first_turn(conversation: Conversation, incoming: Incoming) -> Turn | None:
-    repeated = next(iter(_messages_named(conversation.pk, incoming.message_id)), None)
+    repeated = first(_messages_named(conversation.pk, incoming.message_id))
     if repeated is None:
         return None
     if repeated.text != incoming.message or repeated.author != Message.Author.CUSTOMER:

@@ -7,7 +7,7 @@ from audit import gate
 from replyqa.agents.models import Agent
 from replyqa.agents.selectors import agent_guardrails, agent_now, agent_policy
 from replyqa.conversations.models import Message, OpenItem
-from replyqa.conversations.selectors import follow_up_evidence, messages_recent, open_items_of
+from replyqa.conversations.selectors import Said, follow_up_evidence, messages_recent, open_items_of
 from replyqa.knowledge.selectors import knowledge_search
 from replyqa.memory.selectors import Recall, recall
 from replyqa.pipeline.chat import Json, case_messages
@@ -42,7 +42,7 @@ def situation_of(turn: Turn, *, covered: Sequence[Turn] = (), assumed: Verdict |
     """`covered` are the earlier turns of a burst: their verdicts, evidence and calls for a person all count."""
     agent, conversation, turns = turn.agent, turn.conversation, [*covered, turn]
     verdict = assumed or burst_verdict(turns)
-    messages = [*history_before(turn.message), turn.message]
+    messages: list[Said | Message] = [*history_before(turn.message), turn.message]
     remembered, open_items = recall(turn.message), open_items_of(conversation)
     queries = [message.text for message in messages[::-1][:SEARCHED_MESSAGES]]
     case: Json = {
@@ -89,7 +89,7 @@ def with_calls(situation: Situation, calls: Sequence[ToolCall]) -> Situation:
     return replace(situation, case=case, plan=gate.plan(case, situation.policy), calls=calls)
 
 
-def gate_messages(turn: Turn, stored: Sequence[Message]) -> list[Json]:
+def gate_messages(turn: Turn, stored: Sequence[Said | Message]) -> list[Json]:
     """A chat completion request brings the conversation with it, with its instructions and tool results."""
     if chat := turn.request.get("chat"):
         return case_messages(chat["messages"])
@@ -100,10 +100,6 @@ def burst_verdict(turns: Sequence[Turn]) -> Verdict:
     return strictest(turn.message.assessment.verdict for turn in turns if turn.message.assessment)
 
 
-def history_before(message: Message) -> list[Message]:
+def history_before(message: Message) -> list[Said]:
     """What a reply to this message follows: the customer's earlier words, and all that they have been sent."""
-    return [
-        other
-        for other in messages_recent(message.conversation)
-        if other.pk < message.pk or other.author != Message.Author.CUSTOMER
-    ]
+    return [said for said in messages_recent(message.conversation_id) if said.pk < message.pk or said.role != "user"]

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from audit.models import QualityAudit
 from replyqa.conversations.models import Conversation, Message, Priority
-from replyqa.core.prepared import prepared
+from replyqa.core.prepared import first, prepared
 from replyqa.core.signals import News, announced
 from replyqa.review.models import Draft
 from replyqa.tools.calls import calls_withdraw
@@ -22,10 +22,9 @@ ACTIONS_WITHDRAWN_FOR = {
 
 
 def draft_pending(conversation: Conversation) -> Draft | None:
-    for draft in _pending(conversation.pk):
+    if draft := first(_pending(conversation.pk)):
         draft.conversation = conversation
-        return draft
-    return None
+    return draft
 
 
 @prepared

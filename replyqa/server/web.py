@@ -20,6 +20,8 @@ from replyqa import llm
 from replyqa.core.errors import InvalidInput
 
 GRACE_SECONDS = 10
+# With the default of 700, whatever waits on a model is looked at again and again as others run.
+YOUNG_OBJECTS = 10_000
 
 
 def add_address(parser: ArgumentParser) -> None:
@@ -52,6 +54,7 @@ def warm_up() -> None:
         evidence = [{"kind": "tool", "content": {"item": "pen", "price": 5}}]
         gate.verify({"messages": [{"role": "user", "content": question}], "reply": reply, "evidence": evidence})
     gc.freeze()  # What is loaded by now lives for ever, and needn't be looked at in each collection.
+    gc.set_threshold(YOUNG_OBJECTS)
 
 
 def warm_application() -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from replyqa.conversations.models import Conversation, Message
 from replyqa.core.prepared import prepared
@@ -35,11 +35,7 @@ def calls_known(message: Message, *, since: int) -> list[ToolCall]:
 
     An earlier look-up is left out, because stock and statuses change.
     """
-    if not has_calls(message.conversation_id):
-        return []
-    calls = message.conversation.tool_calls.filter(message_id__lte=message.pk).exclude(reason=Reason.INVALID_ARGUMENTS)
-    actions = calls.exclude(action="").order_by("-pk").values("pk")[:REMEMBERED_ACTIONS]
-    found = list((calls.filter(message_id__gte=since) | calls.filter(pk__in=actions)).order_by("pk"))
+    found = _calls_up_to(message.conversation_id, message.pk, since)
     answered = last_answered(message.conversation, before=message.pk) if found else 0
     return [
         call
@@ -50,9 +46,11 @@ def calls_known(message: Message, *, since: int) -> list[ToolCall]:
 
 
 @prepared
-def has_calls(conversation_id: int) -> QuerySet[ToolCall, Any]:
-    """Most conversations have none, and this is far cheaper to ask than which ones count."""
-    return ToolCall.objects.filter(conversation=conversation_id).values_list("pk")[:1]
+def _calls_up_to(conversation_id: int, message_id: int, since: int) -> QuerySet[ToolCall]:
+    calls = ToolCall.objects.filter(conversation=conversation_id, message_id__lte=message_id)
+    calls = calls.exclude(reason=Reason.INVALID_ARGUMENTS)
+    actions = calls.exclude(action="").order_by("-pk").values("pk")[:REMEMBERED_ACTIONS]
+    return calls.filter(Q(message_id__gte=since) | Q(pk__in=actions)).order_by("pk")
 
 
 def last_answered(conversation: Conversation, *, before: int) -> int:

@@ -23,14 +23,22 @@ def texts_of(agent_id, text):
     return turns_of(agent_id, text).values_list("uid", "request", "created_at", "requires_human")
 
 
+def ids_of(agent_id, text):
+    return turns_of(agent_id, text).values_list("uid", flat=True)
+
+
+def annotated(agent_id, text):
+    return turns_of(agent_id, text).annotate(written_at=F("message__created_at"))
+
+
 def contents(row):
     if not isinstance(row, Model):
         return row
     related = {name: contents(one) for name, one in row._state.fields_cache.items() if isinstance(row, Turn)}
-    return {field.attname: getattr(row, field.attname) for field in row._meta.concrete_fields} | related
+    return {name: value for name, value in vars(row).items() if name != "_state"} | related
 
 
-@pytest.mark.parametrize("build", [turns_of, texts_of])
+@pytest.mark.parametrize("build", [turns_of, texts_of, ids_of, annotated])
 def test_each_call_gets_the_rows_for_its_own_values(build):
     agents = [make_agent(mode="autopilot"), make_agent("other")]
     submit(agents[0], AWKWARD, draft=BAD), submit(agents[0], "Hi", draft=GOOD), submit(agents[1], AWKWARD, draft=GOOD)

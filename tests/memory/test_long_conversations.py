@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from replyqa.conversations.models import Message
 from replyqa.core.jobs import jobs_run_due
 from replyqa.memory.models import Summary
+from replyqa.pipeline.situation import history_before
 from tests.memory.talking import noted, profile
 from tests.support.history import messages_repeat
 
@@ -28,10 +29,11 @@ def last_turn_cost(talk, turns):
 
     post_init.connect(count, sender=Message)  # Held weakly, so it ends with this call.
     with CaptureQueriesContext(connection) as queries:
-        assert talk.say(NEW, remember=False, **ids).outcome == "sent"
+        turn = talk.say(NEW, remember=False, **ids)
+        assert turn.outcome == "sent"
         jobs_run_due("memory.extract")
     prompt = "".join(message["content"] for message in talk.model.calls("ReplyDraft")[-1]["messages"])
-    return prompt, len(queries), len(loaded)
+    return prompt, len(queries), len(loaded) + len(history_before(turn.message))
 
 
 def test_a_turn_costs_the_same_and_fits_its_budget_at_10_turns_and_at_10_000(talk):

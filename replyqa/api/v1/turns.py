@@ -13,7 +13,7 @@ from replyqa.api.fields import ExternalId, Text
 from replyqa.api.v1.checks import EvidenceList, GateResultSerializer
 from replyqa.api.waiting import caller_gone
 from replyqa.core.limits import HISTORY_MESSAGES
-from replyqa.core.validation import validated
+from replyqa.core.validation import validated_by
 from replyqa.pipeline.caller import Caller
 from replyqa.pipeline.ending import turn_load
 from replyqa.pipeline.intake import Incoming, turn_submit
@@ -48,6 +48,9 @@ class IncomingSerializer(serializers.Serializer[Any]):
     )
     wait = serializers.BooleanField(**OPTIONAL, help_text="False answers 202 at once; the reply goes to the outbox.")
     agent = serializers.SlugField(**OPTIONAL, help_text="For an app's key: one of the agents that it made.")
+
+
+INCOMING = IncomingSerializer()
 
 
 class SafetySerializer(serializers.Serializer[Any]):
@@ -87,7 +90,7 @@ class Turns(APIView):
     @extend_schema(request=IncomingSerializer, responses={200: TurnSerializer, 202: TurnSerializer})
     def post(self, request: Request) -> Response:
         """Judge a customer's message, gate the reply, and send or hold it."""
-        fields = validated(IncomingSerializer(data=request.data))
+        fields = validated_by(INCOMING, request.data)
         given = {name: value for name, value in fields.items() if value is not None}
         agent, wait = agent_named(request, given.pop("agent", None)), given.pop("wait", True)
         brought = {name: given.pop(name) for name in BROUGHT if name in given}

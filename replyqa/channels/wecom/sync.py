@@ -20,7 +20,6 @@ from replyqa.channels.notices.news import channel_problem_record
 from replyqa.channels.wecom.base import MEDIA_KINDS, caption_of
 from replyqa.channels.wecom.client import WeCom
 from replyqa.channels.wecom.errors import STALE_SYNC_TOKEN, WeComError, late_failure
-from replyqa.core.db import connection_release
 from replyqa.core.errors import ServiceError
 from replyqa.core.jobs import Retry, job_enqueue
 from replyqa.core.leases import Lease
@@ -99,7 +98,6 @@ def _page(api: WeCom, account: ServiceAccount) -> dict[str, Any]:
     asked: dict[str, Any] = {"open_kfid": account.open_kfid, "limit": PAGE_SIZE}
     if account.cursor:
         asked["cursor"] = account.cursor
-    connection_release()
     if account.sealed_token and account.token_at and timezone.now() - account.token_at < TOKEN_LIFE:
         try:
             return api.post("kf/sync_msg", token=unseal(account.sealed_token), **asked)
@@ -119,7 +117,6 @@ def _states(api: WeCom, account: ServiceAccount, entries: list[Entry]) -> dict[s
     """Who has each writer's chat. No event says that a chat with staff timed out, so WeCom is asked."""
     writers = {entry.get("external_userid", "") for entry in entries if entry.get("origin") == FROM_CUSTOMER}
     routes = {user: route_find(account.channel, _chat(account, user).id) for user in writers}
-    connection_release()
     states: dict[str, str] = {}
     for user, route in routes.items():
         if route and route.state == Route.State.STAFF:

@@ -108,7 +108,11 @@ class Message(QuickSaving):
 
     @property
     def role(self) -> str:
-        return "user" if self.author == self.Author.CUSTOMER else "assistant"
+        return self.role_of(self.author)
+
+    @classmethod
+    def role_of(cls, author: str) -> str:
+        return "user" if author == cls.Author.CUSTOMER else "assistant"
 
 
 class Note(models.Model):
