@@ -75,11 +75,19 @@ class Customers:
             while turn["outcome"] == "pending" and number % 5:
                 time.sleep(0.5)
                 turn = self._insist(bot, f"turns/{turn['id']}")
-            if turn["hold_reason"] == "quality" and turn["quality"] and number % 2:
-                override = {"revision": 1, "override_reason": "The price was agreed by phone."}
-                self._insist(reviewer, f"drafts/{turn['draft_id']}/approve", override, also=409)
+            if turn["draft_status"] == "pending":
+                self._review(reviewer, turn, overrides=number % 2 == 1)
             # Without a pause, a model that fails fast would use up the turns.
             time.sleep(0.5)
+
+    def _review(self, reviewer, turn, *, overrides):
+        """Decide each draft, or the conversation's later ones would wait behind it."""
+        gated, decision, body = turn["quality"], "approve", {"revision": 1}
+        if not gated or not (gated["passed"] or overrides):
+            decision = "reject"
+        elif not gated["passed"]:
+            body["override_reason"] = "The price was agreed by phone."
+        self._insist(reviewer, f"drafts/{turn['draft_id']}/{decision}", body, also=409)
 
     def _insist(self, client, path, body=None, also=None):
         """Repeat a request until it is answered, as a bot should. Any error that is answered ends the run."""

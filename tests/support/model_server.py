@@ -249,7 +249,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         self.owner = self.server.owner
         self.generation = self.owner._generation
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        length = int(self.headers.get("Content-Length", 1))
+        if len(content := self.rfile.read(length)) < length:
+            raise ConnectionResetError("The client died while it was sending.")
+        body = json.loads(content)
         route = self.path.partition("?")[0]
         if route not in {"/v1/chat/completions", "/v1/responses", "/v1/embeddings"}:
             return self.send(Status(404, "No such route."))

@@ -46,7 +46,9 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def respond(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        length = int(self.headers.get("Content-Length", 0))
+        if len(body := self.rfile.read(length)) < length:
+            return  # The client died while it was sending.
         received = Received(self.command, self.path, self.headers, json.loads(body or "null"))
         self.server.requests.append(received)
         script = self.server.scripts.get(urlsplit(self.path).path, [Raw(b"", 501)])
