@@ -12,7 +12,7 @@ for name in [name for name in os.environ if name.startswith("REPLYQA_")]:
 os.environ["REPLYQA_HOME"] = home
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 os.environ["CELERY_BROKER_URL"] = ""
-os.environ["REPLYQA_LEASE_SECONDS"] = "600"  # Tests end leases themselves.
+os.environ["REPLYQA_LEASE_SECONDS"] = "86400"  # Tests end leases themselves, and no heartbeat falls between two.
 
 from replyqa.settings import *  # noqa: E402, F403
 

@@ -14,7 +14,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from replyqa.core.db import executed
+from replyqa.core.db import executed, pool_bypass
 from replyqa.core.models import Job
 
 logger = logging.getLogger(__name__)
@@ -74,6 +74,8 @@ class _Heartbeat:
                 self._tokens.discard(lease.token)
 
     def _beat(self) -> None:
+        # In an overloaded process the wait for the pool can outlast a lease, and its work would then be done twice.
+        pool_bypass()
         while True:
             time.sleep(settings.REPLYQA_LEASE_SECONDS / 4)
             with self._lock:

@@ -25,7 +25,7 @@ def test_readiness_notices_a_dead_worker(client, dead, status):
     jobs_run_due(*PULSES)
     assert client.get("/readyz", headers={"Host": "10.0.0.7"}).status_code == 200
 
-    Job.objects.filter(kind=f"pulse.{dead}").update(due_at=timezone.now() - timedelta(hours=1))
+    Job.objects.filter(kind=f"pulse.{dead}").update(due_at=timezone.now() - timedelta(days=2))
 
     response = client.get("/readyz")
     assert (response.status_code, response.json()["workers"][dead]) == (status, False)

@@ -29,11 +29,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return self.connection.cursor(factory=_Cursor)
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
-        self._database = conn_params["database"]
-        return pool.take(id(self), self._database) or super().get_new_connection(conn_params)
+        self._database, self._is_pooled = conn_params["database"], conn_params.pop("pool", True)
+        return (self._is_pooled and pool.take(id(self), self._database)) or super().get_new_connection(conn_params)
 
     def _close(self) -> None:
-        if self.in_atomic_block:  # Django goes on referring to it until the block ends.
+        # Inside an atomic block, Django goes on referring to it until the block ends.
+        if self.in_atomic_block or not self._is_pooled:
             self.connection.close()
         else:
             pool.give_back(id(self), self._database, self.connection)
