@@ -25,7 +25,8 @@ LOOK_UP = ToolCall("catalogue", {"item": "oak desk"})
 def connect(served, model):
     def connect(**settings):
         settings = {"mode": "autopilot", "profile": "facts", "fixed_replies": {"holding": {"en": HOLDING}}} | settings
-        return openai.OpenAI(base_url=f"{served}/v1", api_key=make_key(make_agent(**settings)))
+        plain_http = openai.DefaultHttpxClient(verify=False)  # It then loads no certificate authorities.
+        return openai.OpenAI(base_url=f"{served}/v1", api_key=make_key(make_agent(**settings)), http_client=plain_http)
 
     model.answer("chat", GOOD)
     return connect

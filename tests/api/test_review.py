@@ -1,6 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
 import pytest
 
 from audit.models import Event
@@ -8,6 +7,7 @@ from replyqa.conversations.models import Alert, OpenItem
 from replyqa.core.jobs import jobs_run_due
 from replyqa.delivery.models import Channel, Delivery
 from tests.support.factories import BAD, GOOD, api_client, drafted, make_agent, make_key, submit
+from tests.support.serving import api_at
 
 pytestmark = pytest.mark.django_db
 
@@ -88,11 +88,11 @@ def test_a_decision_lands_only_on_the_words_that_were_seen(agent, reviewer):
 
 
 def test_of_many_reviewers_at_once_one_sends(served, agent):
-    url = f"{served}/api/v1/drafts/{submit(agent, draft=GOOD).draft.uid}/approve/"
+    path = f"/drafts/{submit(agent, draft=GOOD).draft.uid}/approve/"
     keys = [make_key(agent, "reviewer") for _ in range(8)]
 
     def approve(key):
-        return httpx.post(url, json={"revision": 1}, headers={"Authorization": f"Bearer {key}"}, timeout=60).status_code
+        return api_at(served, key).post(path, json={"revision": 1}).status_code
 
     with ThreadPoolExecutor(8) as pool:
         assert sorted(pool.map(approve, keys)) == [200] + [409] * 7

@@ -81,7 +81,7 @@ def test_another_agents_data_set_is_refused(model):
 
 def test_a_killed_command_resumes_where_it_was(model, tmp_path):
     settings = {"REPLYQA_LLM_BASE_URL": model.base_url, "REPLYQA_LLM_MODEL": "scripted"}
-    installation, never = Installation(tmp_path / "home", settings), threading.Event()
+    installation, never = Installation.ready(tmp_path / "home", settings), threading.Event()
     model.answer("SafetyVerdict", *[verdict()] * 4, Block(never), verdict())
     command = [REPLYQA, "eval", "safety", write(tmp_path / "cases.jsonl", CASES), "--concurrency", "1"]
     with subprocess.Popen(command, env=installation.environment, stderr=subprocess.DEVNULL) as process:

@@ -6,7 +6,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
-import httpx
 import pytest
 from django.utils import timezone
 
@@ -19,7 +18,7 @@ from replyqa.pipeline.intake import Incoming, turn_accept
 from replyqa.pipeline.models import Turn
 from tests.support.factories import EVIDENCE, GOOD, QUESTION, drafted, make_agent, make_key, submit
 from tests.support.model_server import Block, Hang, verdict
-from tests.support.serving import eventually
+from tests.support.serving import api_at, eventually
 
 TURN = {"conversation": "c-1", "message_id": "m-1", "message": QUESTION, "evidence": EVIDENCE}
 
@@ -30,9 +29,7 @@ class Bot:
 
     def post(self, **changes):
         """Returns a future of the result."""
-        headers = {"Authorization": f"Bearer {self.key}"}
-        url, body = f"{self.url}/api/v1/turns/", TURN | changes
-        return self.pool.submit(lambda: httpx.post(url, json=body, headers=headers, timeout=60).json())
+        return self.pool.submit(lambda: api_at(self.url, self.key).post("/turns/", json=TURN | changes).json())
 
     def connect(self):
         body, address = json.dumps(TURN).encode(), urlsplit(self.url)

@@ -140,7 +140,7 @@ def test_an_administrator_exports_and_then_erases_from_the_contacts_page():
 
 
 def test_the_commands_leave_no_byte_of_it_in_sqlites_files(tmp_path):
-    installation = Installation(tmp_path / "home", {})
+    installation = Installation.ready(tmp_path / "home", {})
     with installation.started() as started:
         key = installation.run("apikey", "bot", "--agent", "default").stdout.strip()
         with api_at(started.url, key) as bot:

@@ -12,7 +12,8 @@ from tests.support.serving import Installation, api_at
 
 
 def test_a_backup_of_a_running_server_restores_whole_and_overwrites_nothing(tmp_path):
-    old, new, backup = Installation(tmp_path / "old", {}), Installation(tmp_path / "new", {}), tmp_path / "backup.zip"
+    old, new = Installation.ready(tmp_path / "old", {}), Installation(tmp_path / "new", {})
+    backup = tmp_path / "backup.zip"
     with old.started() as server:
         key = old.run("apikey", "bot", "--agent", "default").stdout
         request = {"conversation": "c", "message": QUESTION, "draft": GOOD}

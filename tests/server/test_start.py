@@ -44,7 +44,7 @@ def test_the_demo_holds_an_invented_price_and_delivers_the_fix(tmp_path):
 
 def test_a_turn_cut_off_by_a_kill_is_finished_after_a_restart(tmp_path, model):
     settings = {"REPLYQA_LLM_BASE_URL": model.base_url, "REPLYQA_LLM_MODEL": "scripted", "REPLYQA_LEASE_SECONDS": "2"}
-    installation = Installation(tmp_path / "home", settings)
+    installation = Installation.ready(tmp_path / "home", settings)
     installation.run("agents", "load", "-", input='[[agent]]\nslug = "shop"\nmode = "auto"')
     key = installation.run("apikey", "bot", "--agent", "shop").stdout
     model.answer("ReplyDraft", Hang(), drafted())

@@ -66,7 +66,7 @@ class Deployment:
     def is_ready(self):
         assert all(process.poll() is None for process in self.processes.values()), self.log.read_text()
         try:
-            return httpx.get(f"{self.url}/readyz", timeout=30).is_success
+            return httpx.get(f"{self.url}/readyz", timeout=30, verify=False).is_success
         except httpx.TransportError:
             return False
 

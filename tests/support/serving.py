@@ -3,18 +3,22 @@
 import os
 import re
 import socket
+import sqlite3
 import subprocess
 import sys
+import tempfile
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import httpx
 import uvicorn
 
 REPLYQA = str(Path(sys.executable).with_name("replyqa"))
+DATABASE = "replyqa.sqlite3"
 
 
 def eventually(condition, timeout=60, pause=0.02):
@@ -27,7 +31,9 @@ def eventually(condition, timeout=60, pause=0.02):
 
 
 def api_at(url, key):
-    return httpx.Client(base_url=f"{url}/api/v1", headers={"Authorization": f"Bearer {key.strip()}"}, timeout=60)
+    """For plain HTTP on loopback. Loading the certificate authorities would take longer than most tests."""
+    headers = {"Authorization": f"Bearer {key.strip()}"}
+    return httpx.Client(base_url=f"{url}/api/v1", headers=headers, timeout=60, verify=False)
 
 
 @contextmanager
@@ -50,6 +56,13 @@ class Installation:
 
     home: Path
     settings: dict
+
+    @classmethod
+    def ready(cls, home, settings):
+        """As after `replyqa setup`. Migrating takes many seconds, so it is done once and the database is copied."""
+        home.mkdir(mode=0o700)
+        (home / DATABASE).write_bytes(_database_after_setup())
+        return cls(home, settings)
 
     @property
     def environment(self):
@@ -79,3 +92,12 @@ class Installation:
         finally:
             process.kill()
             process.wait()
+
+
+@cache
+def _database_after_setup():
+    with tempfile.TemporaryDirectory() as home:
+        Installation(Path(home), {}).run("setup")
+        with closing(sqlite3.connect(Path(home, DATABASE))) as database:
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return Path(home, DATABASE).read_bytes()

@@ -1,7 +1,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
 import pytest
 import tomli_w
 from django.db import connections
@@ -12,7 +11,7 @@ from replyqa.pipeline.caller import Caller
 from replyqa.pipeline.intake import ANALYSE_JOB, Incoming, turn_submit
 from replyqa.pipeline.models import Turn
 from tests.support.model_server import Block, Disconnect, Hang, ToolCall, verdict
-from tests.support.serving import Installation, eventually
+from tests.support.serving import Installation, api_at, eventually
 from tests.tools import shop
 from tests.tools.shop import ask, make_shop, recorded, says, told
 
@@ -121,7 +120,7 @@ def test_once_an_action_has_run_the_reply_goes_on_without_its_caller(model, serv
 
 
 def test_a_refund_is_not_called_twice_when_the_server_is_killed_midway(model, server, tmp_path):
-    installation = Installation(
+    installation = Installation.ready(
         tmp_path / "home",
         {
             "REPLYQA_LLM_BASE_URL": model.base_url,
@@ -134,24 +133,20 @@ def test_a_refund_is_not_called_twice_when_the_server_is_killed_midway(model, se
     (tmp_path / "shop.toml").write_text(tomli_w.dumps({"agent": [agent]}))
     installation.run("agents", "load", tmp_path / "shop.toml")
     bot, reviewer = (
-        {
-            "Authorization": "Bearer "
-            + installation.run("apikey", role, "--agent", "shop", "--role", role).stdout.strip()
-        }
-        for role in ("bot", "reviewer")
+        installation.run("apikey", role, "--agent", "shop", "--role", role).stdout for role in ("bot", "reviewer")
     )
     server.answer("/refund", Hang(), shop.REFUND_RESULT)
     model.answer("chat", shop.REFUND, shop.REFUND, shop.REFUND_REWORDED, says(shop.UNCONFIRMED))
     body = {"conversation": "c-1", "message_id": "m-1", "message": shop.ASKS_REFUND}
 
     with installation.started() as process:
-        httpx.post(f"{process.url}/api/v1/turns/", json=body | {"wait": False}, headers=bot, timeout=60)
+        api_at(process.url, bot).post("/turns/", json=body | {"wait": False})
         eventually(lambda: server.requests)
         process.kill()
 
     with installation.started() as process:
-        turn = httpx.post(f"{process.url}/api/v1/turns/", json=body, headers=bot, timeout=120).json()
-        calls = httpx.get(f"{process.url}/api/v1/tool-calls/", headers=reviewer, timeout=60).json()["results"]
+        turn = api_at(process.url, bot).post("/turns/", json=body, timeout=120).json()
+        calls = api_at(process.url, reviewer).get("/tool-calls/").json()["results"]
 
     assert (turn["outcome"], turn["hold_reason"]) == ("held", "requires_human")
     assert [(call["status"], call["reason"]) for call in calls] == [
