@@ -1,19 +1,21 @@
 """Months of traffic on SQLite: a few real conversations, copied in SQL with new keys and earlier times."""
 
 import itertools
+import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import connection, models, transaction
+from django.db import connection, models
 
 from audit.events import SYSTEM
 from audit.models import FailedCheck, QualityAudit
 from replyqa.agents.models import Agent
 from replyqa.conversations.alerts import alert_close
 from replyqa.conversations.models import Alert, Contact, Conversation, Message
+from replyqa.core.sqlite import pool
 from replyqa.delivery.models import Delivery
 from replyqa.pipeline.models import Turn
 from replyqa.review.decisions import draft_approve, draft_reject
@@ -89,13 +91,10 @@ def _copied(counted: Any, *, until: int, over: timedelta) -> Iterator[None]:
     made = {table: key - before[table] for table, key in _last_keys().items()}
     times = -(-until // made[counted]) - 1
     apart = over.total_seconds() / (times + 1)
-    with connection.constraint_checks_disabled(), connection.cursor() as cursor:
-        cursor.execute("PRAGMA cache_size=-1000000")
-        cursor.execute("PRAGMA journal_mode=OFF")  # Or every row is written twice.
-        cursor.execute("PRAGMA synchronous=OFF")
+    with _unguarded() as cursor:
         for table in TABLES:
             fields = table._meta.concrete_fields
-            with transaction.atomic(), _indexed_afterwards(table, cursor) if times > 1000 else nullcontext():
+            with _indexed_afterwards(table, cursor) if times > 1000 else nullcontext():
                 cursor.execute(
                     f"WITH RECURSIVE copies(n, earlier) AS (SELECT 0, '' UNION ALL SELECT n + 1,"
                     f" ((n - {times}) * {apart}) || ' seconds' FROM copies WHERE n < {times})"
@@ -103,13 +102,24 @@ def _copied(counted: Any, *, until: int, over: timedelta) -> Iterator[None]:
                     f" SELECT {', '.join(_value(field, made) for field in fields)} FROM copies"
                     f" CROSS JOIN (SELECT * FROM {table._meta.db_table} WHERE id > {before[table]}) WHERE n > 0"
                 )
-    connection.close()  # The pages are timed with the product's own settings.
+
+
+@contextmanager
+def _unguarded() -> Iterator[sqlite3.Connection]:
+    """A connection with no journal, which would write every row twice. It must be the only one that is open."""
+    file = connection.settings_dict["NAME"]
+    connection.close()
+    while idle := pool.take(0, file):
+        idle.close()
+    with closing(sqlite3.connect(file, isolation_level=None)) as own:
+        own.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA cache_size=-1000000")
+        yield own
 
 
 @contextmanager
 def _indexed_afterwards(table: Any, cursor: Any) -> Iterator[None]:
     """Sorting once is quicker than keeping each index in order."""
-    made_by = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = %s AND sql IS NOT NULL"
+    made_by = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = ? AND sql IS NOT NULL"
     indexes = dict(cursor.execute(made_by, [table._meta.db_table]).fetchall())
     for name in indexes:
         cursor.execute(f"DROP INDEX [{name}]")
