@@ -10,8 +10,8 @@ from typing import IO, Any
 
 from replyqa.core.errors import InvalidInput
 
-# A byte that the encoding has no letter for, or the NUL that UTF-16 leaves when it is read as anything else.
-_UNDECODED = re.compile("[\x00\udc80-\udcff]")
+_UNDECODED = re.compile("[\udc80-\udcff]")  # A byte that the encoding has no letter for.
+_HAS_NUL = "It holds a NUL character. Take that out. If most lines have one, the file is UTF-16: save it as UTF-8."
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,11 @@ def text_lines(source: IO[bytes], encoding: str) -> Iterator[str]:
         raise InvalidInput(wrong_encoding(encoding)) from None
 
 
-def misread(text: str) -> bool:
-    return _UNDECODED.search(text) is not None
+def misread(text: str, encoding: str) -> str:
+    """Why this is not text, or nothing if it is."""
+    if _UNDECODED.search(text):
+        return wrong_encoding(encoding)
+    return _HAS_NUL if "\x00" in text else ""
 
 
 def wrong_encoding(encoding: str) -> str:
@@ -49,8 +52,8 @@ def json_lines(lines: Iterable[str], encoding: str) -> Iterator[tuple[int, Any] 
     for number, line in enumerate(lines, start=1):
         if number == 1 and line.strip() == "[":
             raise InvalidInput("This is one JSON array. Write each item on a line of its own, as `jq -c '.[]'` does.")
-        if misread(line):
-            yield BadLine(number, wrong_encoding(encoding))
+        if problem := misread(line, encoding):
+            yield BadLine(number, problem)
         elif line.strip():
             try:
                 yield number, json.loads(line)

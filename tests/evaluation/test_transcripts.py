@@ -149,7 +149,14 @@ def test_a_bad_row_costs_only_itself(audit):
     assert (re.findall(r"line (\d+):", done.err), done.figures["replies"]) == (["2", "3", "4", "5", "6"], 2)
 
 
+def test_a_nul_is_named_and_costs_only_its_row(audit):
+    Path("log.csv").write_text(f"{PLAIN}\nc,user,Hel\x00lo", encoding="utf-8")
+    done = audit("log.csv")
+    assert (f"line {len(PLAIN.splitlines()) + 1}: It holds a NUL" in done.err, done.figures["replies"]) == (True, 2)
+
+
 REFUSED = {
+    "UTF-16 without its mark": ("log.csv", "a,b,c\n".encode("utf-16-le"), [], "the file is UTF-16"),
     "UTF-16": ("log.csv", PLAIN.encode("utf-16"), [], "This is not utf-8 text"),
     "GBK": ("log.csv", PLAIN.encode("gbk"), [], "This is not utf-8 text"),
     "not the named encoding": ("log.jsonl", b"{}\n", ["--encoding", "utf-16"], "This is not utf-16 text"),

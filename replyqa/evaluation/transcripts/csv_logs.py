@@ -11,7 +11,7 @@ from itertools import groupby, islice
 from unicodedata import normalize
 
 from replyqa.core.errors import InvalidInput
-from replyqa.evaluation.files import BadLine, misread, wrong_encoding
+from replyqa.evaluation.files import BadLine, misread
 from replyqa.evaluation.transcripts.log import Log
 
 COLUMNS = {
@@ -64,17 +64,17 @@ def csv_logs(
 
 
 def _header(numbered: Numbered, encoding: str, columns: Mapping[str, tuple[str, ...]]) -> Header:
-    undecoded = False
+    problem = ""
     for _, line in islice(numbered, HEADER_WITHIN):
-        undecoded |= misread(line)
+        problem = problem or misread(line, encoding)
         for delimiter in DELIMITERS:
             names = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True), [])
             folded = [_folded(name) for name in names]
             found = [[folded.index(name) for name in wanted if name in folded] for wanted in columns.values()]
             if all(found):
                 return Header(delimiter, names, [places[0] for places in found])
-    if undecoded:
-        raise InvalidInput(wrong_encoding(encoding))
+    if problem:
+        raise InvalidInput(problem)
     wanted = ", ".join(names[0] for names in columns.values())
     raise InvalidInput(f"No header row names the columns {wanted}. Give the file's own, such as --column text=Body.")
 
@@ -107,8 +107,8 @@ def _records(numbered: Numbered, delimiter: str) -> Iterator[tuple[int, list[str
 def _message(cells: list[str] | None, header: Header, roles: Mapping[str, str], encoding: str) -> tuple[str, str, str]:
     if cells is None:
         raise InvalidInput('A quoted cell does not end properly. Inside one, write a quotation mark twice ("").')
-    if misread("".join(cells)):
-        raise InvalidInput(wrong_encoding(encoding))
+    if problem := misread("".join(cells), encoding):
+        raise InvalidInput(problem)
     named = max(place for place, name in enumerate(header.names) if name.strip()) + 1
     if len(cells) <= max(header.places) or "".join(cells[len(header.names) :]).strip():
         advice = f" Put text that holds {header.delimiter!r} in quotation marks." if len(cells) > named else ""
