@@ -1,12 +1,20 @@
-"""Charts as plain numbers for an SVG template, so that they need no script and each part of one is a link."""
+"""Charts as SVG, so that they need no script and each part of one is a link."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from replyqa.admin.pages.analysis.period import Period
 
 MOST_TICKS = 6
+# There are hundreds of these on a page, and a template would take a third of its time over them.
+BLOCK = (
+    '<a href="{url}" data-amount="{amount}" tabindex="-1"><title>{when} · {label}: {grouped}</title>'
+    '<rect class="is-{key}" {box} /></a>'
+)
 
 
 @dataclass(frozen=True)
@@ -18,16 +26,9 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Block:
-    figure: Figure
-    when: str
-    box: Mapping[str, str]
-
-
-@dataclass(frozen=True)
 class ColumnChart:
     legend: Sequence[Figure]
-    blocks: Sequence[Block]
+    blocks: Sequence[str]  # As SVG.
     ticks: Sequence[tuple[str, str]]  # Where, and the label.
     top: int
 
@@ -40,12 +41,13 @@ def column_chart(legend: Sequence[Figure], columns: Sequence[tuple[Period, Seque
     top = _round_up(max(sum(figure.amount for figure in stack) for _, stack in columns))
     width, blocks = 1 / len(columns), []
     for place, (period, stack) in enumerate(columns):
-        height = 0
+        height, when = 0, period.title if stack else ""
         for figure in (figure for figure in stack if figure.amount):
             height += figure.amount
             box = {"x": (place + 0.12) * width, "width": 0.76 * width, "y": 1 - height / top}
             box["height"] = figure.amount / top
-            blocks.append(Block(figure, period.title, {side: _percent(share) for side, share in box.items()}))
+            sides = SafeString(" ".join(f'{side}="{_percent(share)}"' for side, share in box.items()))
+            blocks.append(format_html(BLOCK, **vars(figure), when=when, grouped=f"{figure.amount:,}", box=sides))
     every = math.ceil(len(columns) / MOST_TICKS)
     places = range(every // 2, len(columns), every)
     ticks = [(_percent((place + 0.5) * width), columns[place][0].label) for place in places]

@@ -40,17 +40,12 @@ class Board:
     def over_time(self, group: str, values: Choices) -> ColumnChart:
         """`group` is also the name of the filter in the list of turns."""
         legend = self.each(group, values, "turns", group)
-        columns = [
-            (
-                column,
-                [
-                    Figure(one.label, amount, self.url("turns", column, **{group: one.key}), one.key)
-                    for one in legend
-                    if (amount := counts[f"{group}.{one.key}"])
-                ],
-            )
-            for column, counts in zip(self.period.columns(), self.figures.by_span, strict=True)
-        ]
+        parts = [(str(one.label), one.key) for one in legend]
+        columns = []
+        for column, counts in zip(self.period.columns(), self.figures.by_span, strict=True):
+            url = self.url("turns", column)
+            stack = [Figure(label, counts[f"{group}.{key}"], f"{url}&{group}={key}", key) for label, key in parts]
+            columns.append((column, [figure for figure in stack if figure.amount]))
         return column_chart(legend, columns)
 
 
