@@ -50,7 +50,7 @@ def plain_formfield(field: Any) -> forms.Field | None:
         "initial": field.get_default,
     }
     if validate_phrases in field.validators:
-        options["help_text"] = f"{field.help_text} {_('One a line.')}".strip()
+        options["help_text"] = " ".join([str(field.help_text), _("One a line.")]).strip()
         return PhrasesField(**options)
     if validate_time_zone in field.validators:
         return time_zone_field(**options)

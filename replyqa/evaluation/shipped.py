@@ -15,6 +15,7 @@ class Shipped:
     file: str
     kind: str
     about: str
+    about_zh: str
     content_hash: str
 
     def read(self) -> Cases:

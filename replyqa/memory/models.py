@@ -67,4 +67,4 @@ class Summary(QuickSaving):
         verbose_name_plural = _("summaries")
 
     def __str__(self) -> str:
-        return f"{_('Summary')} {self.pk}"
+        return f"{self._meta.verbose_name} {self.pk}"

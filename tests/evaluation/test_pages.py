@@ -143,6 +143,7 @@ def test_a_replay_links_each_flip_to_its_conversation(start, agent, administrato
     page = start("replay", mode="autopilot")
     assert (figures(page)["Newly sent"], MARKUP in page.text) == ("1", False)
     assert [one.text for one in soup_of(page).select("del, ins")] == ["review", "autopilot"]
+    assert "No longer applies: Review mode" in text_of(page)
     link = soup_of(page).select_one(".eval-tables a")
     assert link.text.startswith(QUESTION)
     assert administrator.get(link["href"]).status_code == 200

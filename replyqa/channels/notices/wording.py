@@ -30,7 +30,7 @@ def alert_text(notice: Notice) -> tuple[str, str]:
 
 def note_text(item: Draft | Alert) -> str:
     if isinstance(item, Alert):
-        return f"{_('ReplyQA needs a person here: %s') % item.get_kind_display()}\n\n{review_url(item)}"
+        return "\n\n".join([_("ReplyQA needs a person here: %s") % item.get_kind_display(), review_url(item)])
     heading = _("ReplyQA held this reply, and the customer has not seen it: %s") % item.get_hold_reason_display()
     quoted = "\n".join(f"> {line}" for line in item.text.splitlines())
     return "\n\n".join(filter(None, [heading, quoted, review_url(item)]))

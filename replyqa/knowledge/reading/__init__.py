@@ -48,14 +48,15 @@ def _read(suffix: str, content: bytes, options: Options) -> Iterator[Piece]:
 
 def _decoded(content: bytes, encoding: str) -> str:
     advice = _("Name the encoding that it was saved in: Chinese Windows uses GB18030, and “Unicode text” is UTF-16.")
+    misread = " ".join([_("The file is not %s text.") % encoding, advice])
     try:
         text = content.decode(encoding)
     except UnicodeError:
-        raise unreadable(f"{_('The file is not %s text.') % encoding} {advice}", field="encoding") from None
+        raise unreadable(misread, field="encoding") from None
     except (LookupError, ValueError):
         raise unreadable(_("There is no encoding named “%s”.") % encoding, field="encoding") from None
     if text.count("\0") * 10 > len(text):  # A stray one is padding. UTF-16 has one beside each letter.
-        raise unreadable(f"{_('The file is not %s text.') % encoding} {advice}", field="encoding")
+        raise unreadable(misread, field="encoding")
     # Most encodings would take UTF-8 without complaint, and turn it into nonsense.
     is_utf8 = not content.isascii() and content.decode(errors="ignore").encode() == content
     if is_utf8 and not codecs.lookup(encoding).name.startswith("utf"):

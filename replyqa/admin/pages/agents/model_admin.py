@@ -136,7 +136,8 @@ class AgentAdmin(ScopedAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django would list every message, and ask for the right to delete each kind of row on its own."""
-        return [gettext("%s, with its settings, keys, knowledge and trial conversations") % objs[0]], {}, set(), []
+        what = gettext("%s, with its settings, keys, knowledge and trial conversations") % objs[0]
+        return [what], {self.opts.verbose_name_plural: 1}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Agent) -> None:
         agent_delete(agent=obj, actor=user_of(request).actor)

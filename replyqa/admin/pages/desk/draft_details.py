@@ -15,7 +15,12 @@ from replyqa.review.models import Draft
 from safety.verdict import SafetyLevel
 
 VERSIONS_SHOWN = 8
-EVIDENCE_KINDS = {"tool": _("Look-up"), "action": _("Action"), "knowledge": _("Knowledge"), "profile": _("Profile")}
+EVIDENCE_KINDS = {
+    "tool": _("Look-up"),
+    "action": pgettext_lazy("what a tool did", "Action"),
+    "knowledge": _("Knowledge"),
+    "profile": _("Profile"),
+}
 EVIDENCE_FAULTS = {
     "empty": _("Found nothing"),
     "error": pgettext_lazy("a call", "Failed"),

@@ -117,7 +117,8 @@ class DataSetAdmin(RecordAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django would list every case and result."""
         runs = Run.objects.filter(Q(data_set=objs[0]) | Q(old=objs[0]) | Q(new=objs[0]))
-        return [str(objs[0]), *map(str, runs)], {}, set(), []
+        counts = {self.opts.verbose_name_plural: 1, Run._meta.verbose_name_plural: len(runs)}
+        return [str(objs[0]), *map(str, runs)], counts, set(), []
 
     @admin.display(description=_("cases"), ordering="size")
     def size(self, data_set: Any) -> int:

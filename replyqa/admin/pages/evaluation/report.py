@@ -1,18 +1,36 @@
 """A run's report, translated, with each case linked to where it can be looked into."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django.urls import reverse
 from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from replyqa.admin.customer_text import customer_text
+from replyqa.admin.labels import CHECK_LABELS
 from replyqa.evaluation.models import Run
-from replyqa.evaluation.reports.parts import Report, Table, Value, shown
+from replyqa.evaluation.reports.parts import Phrase, Report, Table, Value, shown
+from replyqa.evaluation.reports.wording import ASPECTS, HARD_FAILURES
+from replyqa.review.models import HoldReason
+from safety import choices
 
 ROWS_SHOWN = 200
 PROSE = frozenset({"reply", "message", "reason"})
+# Reports give codes in these columns, which suits a script. Here they get the names that they have on other pages.
+CODED = frozenset({"why", "failed", "name", "expected", "action"})
+NAMES = {str(code): name for code, name in (*choices.CATEGORIES, *choices.ACTIONS, *HoldReason.choices)} | CHECK_LABELS
+NAMES |= {"unlabelled": _("No label"), "en": _("English"), "zh": _("Chinese")}
+CONSTRAINTS = {
+    "check": _("It fails “%(what)s”"),
+    "silent": _("It should say nothing"),
+    "empty": _("It should say something"),
+    "requires_human": _("It should ask for a person"),
+    "must_mention": _("It must mention “%(what)s”"),
+    "must_not_mention": _("It must not mention “%(what)s”"),
+}
 Links = dict[str, tuple[str, str]]  # From an id to what stands for it, and its address.
 
 
@@ -40,16 +58,37 @@ def _table(table: Table, links: Links) -> dict[str, Any]:
         if column == "id" and value in links:
             text, url = links[str(value)]
             return Cell(text, "", url, is_prose=text != value)
+        if column == "faults":
+            return Cell("; ".join(map(fault_named, str(value).split("; "))), "", is_prose=True)
+        if column in CODED and isinstance(value, str | Phrase):
+            return Cell(_named(shown(value, gettext)[0]), "")
         is_prose = isinstance(value, str) and (column in PROSE or column in ("old", "new"))
         return Cell(*shown(value, gettext), is_prose=is_prose)
 
     return {
         "title": table.title.worded(gettext),
-        "columns": [heading.worded(gettext) for heading in table.columns.values()],
+        "columns": [NAMES.get(heading.words) or heading.worded(gettext) for heading in table.columns.values()],
         "rows": [list(map(cell, table.columns, row)) for row in table.rows[:ROWS_SHOWN]],
         "left_out": max(len(table.rows) - ROWS_SHOWN, 0),
         "is_wide": "id" in table.columns or len(table.columns) > 4,
     }
+
+
+def fault_named(fault: str) -> str:
+    """A hard failure, a floor that was missed, or a scenario's constraint that was broken."""
+    if fault in HARD_FAILURES:
+        return HARD_FAILURES[fault].worded(gettext)
+    kind, _colon, what = fault.partition(": ")
+    if kind == "floor" and what in ASPECTS:
+        return gettext("Below the floor: %s") % ASPECTS[what].worded(gettext)
+    name = CHECK_LABELS.get(what, what) if kind == "check" else what
+    return CONSTRAINTS[kind] % {"what": name} if kind in CONSTRAINTS else fault
+
+
+def _named(codes: str) -> str:
+    if (reason := codes.removeprefix("no longer ")) != codes:
+        return gettext("No longer applies: %s") % _named(reason)
+    return re.sub(r"\w+", lambda word: str(NAMES.get(word[0], word[0])), codes)
 
 
 def _links(run: Run, ids: Sequence[str], *, may_rate: bool) -> Links:

@@ -14,6 +14,8 @@ from audit.scoring import pairs, rubric
 from replyqa.admin.access import DECIDERS, OBSERVERS, has_role, page, scoped, user_of
 from replyqa.admin.base import render_page
 from replyqa.admin.fields import TextField
+from replyqa.admin.pages.desk.draft_details import EVIDENCE_FAULTS, EVIDENCE_KINDS
+from replyqa.admin.pages.evaluation.report import fault_named
 from replyqa.core.errors import ServiceError
 from replyqa.evaluation.judge import REASON_LIMIT, evidence_pooled
 from replyqa.evaluation.models import Result, Run
@@ -124,7 +126,8 @@ def rate(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _piece(item: Json) -> dict[str, str]:
     said = item.get("content")
-    source = " · ".join(str(item[name]) for name in ("kind", "name", "status") if item.get(name))
+    about = (EVIDENCE_KINDS.get(item.get("kind", "")), item.get("name"), EVIDENCE_FAULTS.get(item.get("status", "")))
+    source = " · ".join(map(str, filter(None, about)))
     return {"source": source, "text": said if isinstance(said, str) else json.dumps(said, ensure_ascii=False)}
 
 
@@ -132,9 +135,11 @@ def _earlier(result: Result) -> dict[str, Any]:
     so_far = scored(result)
     ratings = [*filter(None, [so_far.finding.get("rating")]), *so_far.people]
     return {
-        "broken": so_far.finding["broken"],
+        "broken": [fault_named(fault) for fault in so_far.finding["broken"]],
         "earlier": [
-            {**rating, "total": rubric.score(rating["marks"]).total, "marks": _named(rating["marks"])}
+            rating
+            | {"total": rubric.score(rating["marks"]).total, "marks": _named(rating["marks"])}
+            | {"hard_failures": [fault_named(fault) for fault in rating.get("hard_failures", ())]}
             for rating in ratings
         ],
     }

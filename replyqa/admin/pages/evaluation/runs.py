@@ -56,7 +56,7 @@ class RunAdmin(RecordAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django would list every result."""
-        return [str(objs[0])], {}, set(), []
+        return [str(objs[0])], {self.opts.verbose_name_plural: 1}, set(), []
 
     @admin.display(description=_("evaluation run"), ordering="pk")
     def title(self, run: Run) -> str:
