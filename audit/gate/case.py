@@ -164,7 +164,7 @@ def _joined(content: object, path: str) -> str:
 
 def _content(content: Any, path: str) -> Any:
     """Any JSON. Text that holds JSON, as a tool message's does, is opened."""
-    if _too_deep(content):
+    if isinstance(content, (dict, list)) and _too_deep(content):
         raise CaseError(path, f"Nested more than {MAX_DEPTH} levels deep.")
     if isinstance(content, str) and content.lstrip().startswith(("{", "[", "null")):
         try:
@@ -178,7 +178,7 @@ def _content(content: Any, path: str) -> Any:
 def _too_deep(content: Any) -> bool:
     level = [content]
     for _ in range(MAX_DEPTH + 1):
-        nests = [item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)]
+        nests = [item.values() if isinstance(item, dict) else item for item in level if isinstance(item, (dict, list))]
         if not nests:
             return False
         level = [item for nest in nests for item in nest]
@@ -186,25 +186,25 @@ def _too_deep(content: Any) -> bool:
 
 
 def _object(value: object, path: str) -> Mapping[str, Any]:
-    if not isinstance(value, Mapping):
+    if not isinstance(value, (dict, Mapping)):
         raise CaseError(path, "Expected an object.")
     return value
 
 
 def _list(value: object, path: str) -> Sequence[object]:
-    if not isinstance(value, list | tuple | None):
+    if value is not None and not isinstance(value, (list, tuple)):
         raise CaseError(path, "Expected a list.")
     return value or ()
 
 
 def _text(value: object, path: str) -> str:
-    if not isinstance(value, str | None):
+    if value is not None and not isinstance(value, str):
         raise CaseError(path, "Expected text.")
     return value or ""
 
 
 def _flag(value: object, path: str) -> bool:
-    if not isinstance(value, bool | None):
+    if value is not None and not isinstance(value, bool):
         raise CaseError(path, "Expected true or false.")
     return bool(value)
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from audit.gate.case import ACTIONS, parse_case
 from audit.gate.checks import JUDGES
 from audit.gate.finding import explain
-from audit.gate.policy import Policy
+from audit.gate.policy import Mode, Policy
 from audit.gate.reading.sources import Source
 from audit.gate.remarks import REMARKS
 from audit.gate.turn import Turn
@@ -19,7 +20,7 @@ _DEFAULT_POLICY = Policy()
 def verify(case: Mapping[str, Any], policy: Policy | None = None) -> Verdict:
     """Decide whether the case's reply may reach the customer."""
     turn = read_turn(case, policy)
-    results = tuple(_run(check, turn) for check in JUDGES if turn.policy.mode_of(check) != "off")
+    results = tuple([_run(check, mode, turn) for check in JUDGES if (mode := turn.policy.mode_of(check)) != "off"])
     notes = tuple(
         Note(name, *explain(name, findings, turn.reply, turn.language))
         for name, remark in REMARKS.items()
@@ -62,8 +63,13 @@ def read_turn(case: Mapping[str, Any], policy: Policy | None = None, *, needs_re
     return Turn(parsed, policy)
 
 
-def _run(check: str, turn: Turn) -> CheckResult:
-    findings = [] if turn.is_silent and turn.calls_for_silence else list(JUDGES[check](turn))
-    note, spans = explain(check, findings, turn.reply, turn.language) if findings else ("", ())
-    policy = turn.policy
-    return CheckResult(check, not findings, policy.weight_of(check), policy.mode_of(check) == "hard", note, spans)
+def _run(check: str, mode: Mode, turn: Turn) -> CheckResult:
+    weight, hard = turn.policy.weight_of(check), mode == "hard"
+    if (turn.is_silent and turn.calls_for_silence) or not (findings := list(JUDGES[check](turn))):
+        return _passed(check, weight, hard)
+    return CheckResult(check, False, weight, hard, *explain(check, findings, turn.reply, turn.language))
+
+
+@lru_cache(maxsize=256)
+def _passed(check: str, weight: int, hard: bool) -> CheckResult:
+    return CheckResult(check, True, weight, hard)

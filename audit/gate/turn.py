@@ -54,7 +54,7 @@ class Turn:
     def plan(self) -> Plan:
         return plan_turn(self.dialogue, self.case, self.policy, self.sources)
 
-    @property
+    @lazy
     def is_silent(self) -> bool:
         return not self.reply.text.strip()
 

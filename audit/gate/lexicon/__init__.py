@@ -22,6 +22,13 @@ def matcher_for(voice: str) -> Matcher:
     return Matcher.from_patterns(read_lists(*TOPICS[voice]))
 
 
+@cache
+def family(name: str) -> frozenset[str]:
+    """The lists of a table: "verb.refund" and the others of "verb"."""
+    names = {name for voice in TOPICS for name in matcher_for(voice).names}
+    return frozenset(member for member in names if member.startswith(f"{name}."))
+
+
 @lru_cache(maxsize=256)
 def matcher_of(words: tuple[tuple[str, tuple[str, ...]], ...]) -> Matcher:
     """A matcher for an agent's own additions, which are plain phrases."""

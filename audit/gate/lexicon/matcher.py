@@ -15,9 +15,11 @@ has all of its parts, and every gap is bounded: the cost is linear in the words,
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
 
+from audit.gate.lexicon.hits import Hit, Hits
 from audit.gate.lexicon.words import SPELLINGS, inflections, open_class
 from audit.gate.reading.tokens import tokenise
 
@@ -27,14 +29,13 @@ _NAMES = ""  # the key under which a trie node holds the lists that end there
 _MAX_PHRASES = 150  # more alternatives than this are chained, not multiplied out
 
 Phrase = tuple[str, ...]
-Hit = tuple[int, int]
-Hits = dict[str, list[Hit]]
 
 
 class Chain(NamedTuple):
-    name: str
+    labels: frozenset[str]
     needs: frozenset[str]
-    parts: tuple[tuple[int, str], ...]  # the longest gap before each part, and the part's list
+    first: str  # the list of its first part
+    rest: tuple[tuple[int, str], ...]  # the longest gap before each further part, and the part's list
 
 
 class Matcher:
@@ -64,10 +65,7 @@ class Matcher:
         node = self._trie
         for word in phrase:
             node = node.setdefault(word, {})
-        names = node.setdefault(_NAMES, [])
-        for label in (name, name.partition(".")[0]) if name[0] != "-" else (name,):
-            if label not in names:
-                names.append(label)
+        node[_NAMES] = _union(node.get(_NAMES, frozenset()), _labels(name))
 
     def _add_entry(self, name: str, entry: str) -> None:
         parts = _parse(entry)
@@ -78,7 +76,7 @@ class Matcher:
         steps = tuple((gap, part if isinstance(part, str) else self._part(part)) for gap, part in parts)
         needs = [part for _, part in steps]
         rarest = max(needs, key=lambda part: self._rarity.get(part, 0 if part in OPEN_CLASSES else 5))
-        self._chains[rarest].append(Chain(name, frozenset(needs), steps))
+        self._chains[rarest].append(Chain(_labels(name), frozenset(needs), needs[0], steps[1:]))
 
     def _part(self, phrases: list[Phrase]) -> str:
         """The name of a nameless list of phrases, which chains share."""
@@ -93,53 +91,58 @@ class Matcher:
     def find(self, words: Sequence[str]) -> Hits:
         """Each list that occurs in the words, with where it does."""
         hits = self._find_phrases(words)
-        exceptions = {name: hits.pop(name) for name in self._exceptions.intersection(hits)}
-        _apply_exceptions(hits, exceptions)
-        chained: Hits = {}
-        present = set(hits)
-        for part in hits:
-            for chain in self._chains.get(part, ()):
-                if chain.needs <= present and (found := _follow(chain, hits)):
-                    chained.setdefault(chain.name, []).extend(found)
-        for part in present - self.names:
-            if part[0] == "#":
-                del hits[part]
-        for name, found in chained.items():
-            if name[0] == "-":
-                exceptions[name] = exceptions.get(name, []) + found
-                continue
-            for label in dict.fromkeys((name, name.partition(".")[0])):
-                hits[label] = sorted({*hits.get(label, ()), *found})
-        if chained:
-            _apply_exceptions(hits, exceptions)
+        names = hits.names
+        if not self._exceptions.isdisjoint(names):
+            _apply_exceptions(hits, self._exceptions & names)
+        chained = [
+            (chain.labels, found)
+            for part in self._chains.keys() & names
+            for chain in self._chains[part]
+            if chain.needs <= names and (found := _follow(chain, hits))
+        ]
+        for labels, found in chained:
+            for label in labels:
+                hits.add(label, found)
+        if chained and not self._exceptions.isdisjoint(names):
+            _apply_exceptions(hits, self._exceptions & names)
         return hits
 
     def _find_phrases(self, words: Sequence[str]) -> Hits:
-        hits: Hits = {}
-        count = len(words)
+        phrases: list[Hit] = []
+        lists: list[frozenset[str]] = []
+        count, trie = len(words), self._trie
         for start, word in enumerate(words):
             end = start + 1
             if word < "\x80" and (shape := open_class(word)):
-                hits.setdefault(shape, []).append((start, end))
-            node = self._trie.get(word)
+                phrases.append((start, end))
+                lists.append(_labels(shape))
+            node = trie.get(word)
             while node is not None:
                 if _NAMES in node:
-                    hit = (start, end)
-                    for name in node[_NAMES]:
-                        if name in hits:
-                            hits[name].append(hit)
-                        else:
-                            hits[name] = [hit]
+                    phrases.append((start, end))
+                    lists.append(node[_NAMES])
                 node = node.get(words[end]) if end < count else None
                 end += 1
-        return hits
+        return Hits(phrases, lists)
+
+
+@cache
+def _labels(name: str) -> frozenset[str]:
+    """The names under which the hits of a list are filed."""
+    return frozenset([name] if name[0] == "-" else [name, name.partition(".")[0]])
+
+
+@cache
+def _union(first: frozenset[str], second: frozenset[str]) -> frozenset[str]:
+    """Cached, so that the many phrases of the same lists share one set."""
+    return first | second
 
 
 def _follow(chain: Chain, hits: Hits) -> list[Hit]:
-    reached = {end: start for start, end in hits[chain.parts[0][1]]}
-    for gap, part in chain.parts[1:]:
+    reached = {end: start for start, end in hits.of(chain.first)}
+    for gap, part in chain.rest:
         following = {}
-        for start, end in hits[part]:
+        for start, end in hits.of(part):
             for position in range(start, start - gap - 1, -1):
                 if position in reached:
                     following[end] = reached[position]
@@ -150,17 +153,13 @@ def _follow(chain: Chain, hits: Hits) -> list[Hit]:
     return [(start, end) for end, start in reached.items()]
 
 
-def _apply_exceptions(hits: Hits, exceptions: Hits) -> None:
+def _apply_exceptions(hits: Hits, exceptions: set[str]) -> None:
     for exception in sorted(exceptions):
-        if (name := exception[1:]) not in hits:
-            continue
-        covered = {index for start, end in exceptions[exception] for index in range(start, end)}
-        cancelled = {hit for hit in hits[name] if not covered.isdisjoint(range(*hit))}
-        for label in {name, name.partition(".")[0]} if cancelled else ():
-            if kept := [hit for hit in hits.get(label, ()) if hit not in cancelled]:
-                hits[label] = kept
-            else:
-                hits.pop(label, None)
+        if (name := exception[1:]) in hits.names:
+            covered = {index for hit in hits.of(exception) for index in range(*hit)}
+            if cancelled := {hit for hit in hits.of(name) if not covered.isdisjoint(range(*hit))}:
+                for label in _labels(name):
+                    hits.remove(label, cancelled)
 
 
 def _with_and_without(entry: str) -> set[str]:

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from audit.gate.lexicon.matcher import Hit
+from audit.gate.lexicon.hits import Hit
 from audit.gate.reading.passage import Clause, Passage, Sentence
 from audit.gate.reading.terms import GENERAL, Terms, is_han, wording
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from audit.gate.case import ACTIONS
-from audit.gate.lexicon.matcher import END, Hit
+from audit.gate.lexicon.hits import Hit
+from audit.gate.lexicon.matcher import END
 from audit.gate.lexicon.words import stem
 from audit.gate.reading.passage import Clause, Passage
 from audit.gate.reading.terms import Terms, is_han
@@ -108,10 +109,10 @@ def _deed(clause: Clause, voice: str, hit: Hit, at: int) -> Deed:
         verb = None
     else:
         verb = next((found for found in verbs if found[0] == at), (at, at + 1))
-    classes = frozenset(name[5:] for name, found in clause.hits.items() if name.startswith("verb.") and verb in found)
+    classes = frozenset(name for name, found in clause.places("verb").items() if verb in found)
     types = classes & TYPES
     if "light" in classes or not classes:
-        nouns = [(name[5:], found) for name, found in clause.hits.items() if name.startswith("deed.")]
+        nouns = clause.places("deed").items()
         # A passive has its object before it.
         end = at if voice == "state" and clause.words[at].isascii() else len(clause.words)
         named = {name for name, found in nouns if any(noun != verb and noun[0] < end for noun in found)}

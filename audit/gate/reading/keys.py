@@ -1,7 +1,6 @@
 """Reads the names that programs give things: JSON keys and tools' names."""
 
 import re
-from dataclasses import replace
 from functools import lru_cache
 from itertools import takewhile
 
@@ -55,7 +54,7 @@ class Key:
         if not self._unit or value.kind != "number" or value.unit:
             return value
         kind, unit, scale = self._unit
-        return replace(value, kind=kind, unit=unit, scale=scale)
+        return value.measured(kind, unit, scale)
 
     def _unit_named(self) -> tuple[str, str, float] | None:
         words = [word for word in self.words if word not in "()数"]

@@ -5,7 +5,7 @@ from typing import Literal
 
 from audit.gate.lexicon.words import STOP_WORDS, word_set
 from audit.gate.reading.normalise import HAN, Normalised, simplified
-from audit.gate.reading.tokens import LINK
+from audit.gate.reading.tokens import LINK, may_have_link
 
 Language = Literal["zh-hans", "zh-hant", "en", "other"]
 
@@ -16,7 +16,7 @@ _OTHER_LETTER = re.compile(rf"[^\W\d_a-zà-öø-ɏḀ-ỿ{HAN}²µμ]")
 _KANA = re.compile("[\u3041-\u30fa]")
 _FOREIGN = word_set("foreign")
 _ENGLISH = STOP_WORDS - _FOREIGN
-_SHARED = word_set("shared_with_other_languages")
+_ONLY_ENGLISH = _ENGLISH - word_set("shared_with_other_languages")
 
 
 def language_of(text: str) -> Language | None:
@@ -30,7 +30,7 @@ def language_of(text: str) -> Language | None:
 
 def read_language(plain: str) -> Language | None:
     """The same for normalised text, in which all Chinese is simplified."""
-    if "." in plain:
+    if may_have_link(plain):
         plain = _LINK.sub(" ", plain)
     words = _LATIN_WORD.findall(plain)
     han = 0
@@ -38,8 +38,8 @@ def read_language(plain: str) -> Language | None:
         han, other = len(_HAN.findall(plain)), len(_OTHER_LETTER.findall(plain))
         if other > han + 2 * len(words) or len(_KANA.findall(plain)) * 3 > han + 2 * len(words) + 2:
             return "other"
-    english = sum(word in _ENGLISH and word not in _SHARED for word in words)
-    foreign = sum(word in _FOREIGN or not word.isascii() for word in words)
+    english = sum(map(_ONLY_ENGLISH.__contains__, words))
+    foreign = sum([word in _FOREIGN or not word.isascii() for word in words])
     if han and han >= 2 * max(english, foreign) and han * 3 >= len(words):
         return "zh-hans"
     if foreign > english and (foreign >= 2 or len(words) <= 2) and foreign * 6 >= len(words):

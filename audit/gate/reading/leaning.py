@@ -6,9 +6,10 @@ No list holds every way to say "your van took my wing mirror off". `benchmarks/g
 import json
 from functools import cache
 from itertools import pairwise
-from math import exp
+from math import exp, fsum
 from pathlib import Path
 
+from audit.gate.lexicon import matcher_for
 from audit.gate.lexicon.words import stem
 from audit.gate.reading import stance
 from audit.gate.reading.passage import Passage
@@ -24,13 +25,18 @@ def features(message: Passage) -> set[str]:
     for clause in message.clauses[:_MAX_CLAUSES]:
         words = ["0" if word[0].isdigit() else stem(word) if "a" <= word < "{" else word for word in clause.words]
         found.update(words[1:-1], map(" ".join, pairwise(words)))
-    lists = {name for name in message.names if name in _GRAMMAR or name.startswith(_LISTS)}
+    lists = message.names & _telling_lists()
     lists.update(mark for mark in "!?" if mark in message.text)
     if stance.is_at_risk(message) or stance.says(message, "high_intent"):
         lists.add("rule")
     # A fault that is told weighs more than one that is asked about.
     mood = "asks" if stance.asks(message) else "tells"
     return found | {f"@{mood}"} | {f"@{name}" for name in lists} | {f"@{mood} {name}" for name in lists}
+
+
+@cache
+def _telling_lists() -> frozenset[str]:
+    return frozenset(name for name in matcher_for("customer").names if name in _GRAMMAR or name.startswith(_LISTS))
 
 
 @cache
@@ -41,5 +47,5 @@ def _weights() -> dict[str, float]:
 def leaning(message: Passage) -> float:
     """From 0, a calm message, to 1."""
     weights = _weights()
-    total = sum(weights.get(feature, 0) for feature in sorted(features(message)))
+    total = fsum([weights[feature] for feature in weights.keys() & features(message)])
     return 1 / (1 + exp(-max(total, -50)))

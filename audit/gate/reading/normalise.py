@@ -23,7 +23,7 @@ _BY_HAND = {
 }
 
 # Spaces stay only between two characters that are not Chinese; of a run, the first stays.
-_SPACE = re.compile(r"[ \0]+")
+_UNTIDY_SPACE = re.compile(r"[ \0](?<![!-~] (?=[!-~]))[ \0]*")  # all but one space between two words, which stays
 _TIMES = re.compile(r"(?<=[0-9])\*(?=[0-9])")
 _WIDE = re.compile(f"[{HAN}。、「」《》【】\n]")
 _MARKUP = re.compile(
@@ -79,14 +79,13 @@ class Normalised:
         if "_" in folded or "#" in folded or ">" in folded or "~~" in folded:
             folded = _MARKUP.sub(lambda match: DROPPED * len(match[0]), folded)
         self._folded = folded
-        tidy = folded.isascii() and not any(odd in folded for odd in ("\0", "  ", " \n", "\n "))
-        self.text = folded if tidy and folded == folded.strip(" ") else _SPACE.sub(_gap, folded)
+        self.text = _UNTIDY_SPACE.sub(_gap, folded) if " " in folded or DROPPED in folded else folded
 
     @lazy
     def _offsets(self) -> list[int]:
         offsets: list[int] = []
         position = 0
-        for match in _SPACE.finditer(self._folded):
+        for match in _UNTIDY_SPACE.finditer(self._folded):
             offsets.extend(range(position, match.start() + len(_gap(match))))
             position = match.end()
         offsets.extend(range(position, len(self._folded)))

@@ -3,10 +3,12 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import compress, count
 
 from audit.gate.lazy import lazy
-from audit.gate.lexicon import matcher_for
-from audit.gate.lexicon.matcher import END, START, Hit, Hits, Matcher
+from audit.gate.lexicon import family, matcher_for
+from audit.gate.lexicon.hits import Hit, Hits
+from audit.gate.lexicon.matcher import END, START, Matcher
 from audit.gate.lexicon.words import SPELLINGS, word_set
 from audit.gate.reading.normalise import Normalised
 from audit.gate.reading.terms import CONCEPTS, Terms, place_terms
@@ -61,43 +63,42 @@ class Clause:
         passage = self.passage
         hits = matcher_for(passage.voice).find(self.words)
         if passage.additions:
-            for name, found in passage.additions.find(self.words).items():
-                hits[name] = sorted({*hits.get(name, ()), *found})
-        return self._outside_quotes(hits) if passage.quoted and passage.voice == "reply" else hits
+            added = passage.additions.find(self.words)
+            for name in added.names:
+                hits.add(name, added.of(name))
+        if passage.voice == "reply" and passage.quoted and not passage.quoted.isdisjoint(self.starts):
+            self._drop_quoted(hits)
+        return hits
 
-    def _outside_quotes(self, hits: Hits) -> Hits:
+    def _drop_quoted(self, hits: Hits) -> None:
         """A quoted label or question is mentioned, not said: only its meaning counts, not its act."""
         quoted = self.passage.quoted
-        kept = {
-            name: found
-            if name in CONCEPTS or name.startswith(("state", "internal"))
-            else [hit for hit in found if self.starts[hit[0]] not in quoted]
-            for name, found in hits.items()
-        }
-        return {name: found for name, found in kept.items() if found}
+        for name in hits.names - CONCEPTS.keys():
+            if not name.startswith(("state", "internal", "#")):
+                hits.remove(name, {hit for hit in hits.of(name) if self.starts[hit[0]] in quoted})
 
     def has(self, *names: str) -> bool:
-        return not self.hits.keys().isdisjoint(names)
+        return not self.hits.names.isdisjoint(names)
 
     def find(self, name: str) -> list[Hit]:
-        return self.hits.get(name, [])
+        return self.hits.of(name)
 
-    def members(self, family: str, start: int = 0, end: int = _MAX_CLAUSE_WORDS + 2) -> set[str]:
-        """The lists of a family ("verb") that occur between two words, by their own names ("refund")."""
-        if family not in self.hits:
-            return set()
-        prefix = f"{family}."
-        return {
-            name.removeprefix(prefix)
-            for name, found in self.hits.items()
-            if name.startswith(prefix) and any(first < end and last > start for first, last in found)
-        }
+    def places(self, table: str) -> dict[str, list[Hit]]:
+        """The lists of a table ("verb") that occur, by their own names ("refund"), with where they do."""
+        hits = self.hits
+        if table not in hits.names:
+            return {}
+        return {name[len(table) + 1 :]: hits.of(name) for name in sorted(family(table) & hits.names)}
+
+    def members(self, table: str, start: int = 0, end: int = _MAX_CLAUSE_WORDS + 2) -> set[str]:
+        """The lists of a table that occur between two words."""
+        return {name for name, found in self.places(table).items() for hit in found if hit[0] < end and hit[1] > start}
 
     def covers(self, name: str, index: int) -> bool:
-        return any(start <= index < end for start, end in self.hits.get(name, ()))
+        return name in self.hits.names and any(start <= index < end for start, end in self.hits.of(name))
 
     def precedes(self, name: str, index: int, within: int = _MAX_CLAUSE_WORDS) -> bool:
-        return any(start < index <= end + within for start, end in self.hits.get(name, ()))
+        return name in self.hits.names and any(start < index <= end + within for start, end in self.hits.of(name))
 
     def word_at(self, offset: int) -> int:
         return bisect_left(self.starts, offset)
@@ -138,8 +139,12 @@ class Sentence:
     def end(self) -> int:
         return self.clauses[-1].end
 
+    @lazy
+    def names(self) -> set[str]:
+        return _names_in(self.clauses)
+
     def has(self, *names: str) -> bool:
-        return any(clause.has(*names) for clause in self.clauses)
+        return not self.names.isdisjoint(names)
 
     @lazy
     def is_question(self) -> bool:
@@ -182,7 +187,7 @@ class Passage(Normalised):
     @lazy
     def names(self) -> set[str]:
         """Every list that occurs anywhere."""
-        return {name for clause in self.clauses for name in clause.hits}
+        return _names_in(self.clauses)
 
     def has(self, *names: str) -> bool:
         return not self.names.isdisjoint(names)
@@ -215,7 +220,7 @@ class Passage(Normalised):
                 first, sentence.listed = first + 1, True
             for start in range(first, last, _MAX_CLAUSE_WORDS):
                 part = slice(start, min(last, start + _MAX_CLAUSE_WORDS))
-                if any(word[0].isalnum() for word in words[part]):
+                if words[start][0].isalnum() or any(word[0].isalnum() for word in words[part]):
                     sentence.clauses.append(Clause(sentence, words[part], starts[part], ends[part]))
             first = following
             if sentence.clauses and (mark in _SENTENCE_ENDS or len(sentence.clauses) >= _MAX_CLAUSES):
@@ -230,9 +235,10 @@ class Passage(Normalised):
 
     def _breaks(self, words: list[str], starts: list[int]) -> Iterator[tuple[int, int, str]]:
         """Where each clause stops, where the next begins, and the mark between them."""
-        for index, word in enumerate(words):
-            if word not in _MAY_BREAK or starts[index] in self.quoted or starts[index] in self._list_marks:
+        for index in compress(count(), map(_MAY_BREAK.__contains__, words)):
+            if starts[index] in self.quoted or starts[index] in self._list_marks:
                 continue
+            word = words[index]
             before, after = words[index - 1] if index else "", words[index + 1] if index + 1 < len(words) else ""
             if word in _SENTENCE_ENDS or word in _CLAUSE_ENDS:
                 is_ordinal = before == "st" and self.text[starts[index - 1] - 1 : starts[index - 1]] == "1"
@@ -252,6 +258,10 @@ class Passage(Normalised):
             ):
                 yield index, index, ""
         yield len(words), len(words), "\n"
+
+
+def _names_in(clauses: list[Clause]) -> set[str]:
+    return clauses[0].hits.names if len(clauses) == 1 else set().union(*[clause.hits.names for clause in clauses])
 
 
 def _is_inner_mark(before: str, mark: str, after: str) -> bool:

@@ -1,7 +1,6 @@
 """Takes evidence apart into records (a room, an order) and their entries (one key with one value, or a text)."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from audit.gate.lazy import lazy
@@ -35,7 +34,7 @@ class Entry:
     def values(self) -> list[Value]:
         if self.passage:
             found = self.passage.values
-        elif isinstance(self.content, int | float) and not isinstance(self.content, bool):
+        elif isinstance(self.content, (int, float)) and not isinstance(self.content, bool):
             found = [Value("number", float(abs(self.content)))] if abs(self.content) < _MAX_EXACT else []
         else:
             found = []
@@ -43,7 +42,7 @@ class Entry:
             return found
         measured = [self.key.measure(value) for value in found]
         if measured and measured[0].kind == "money" and not measured[0].unit and self.record.currency:
-            return [replace(value, unit=self.record.currency) for value in measured]
+            return [value.measured(value.kind, self.record.currency, value.scale) for value in measured]
         return measured
 
     @lazy
@@ -51,12 +50,13 @@ class Entry:
         """It is one or two values and no words, so its key says all that is said of it."""
         if not self.passage:
             return True
-        values = self.passage.values
+        if not 0 < len(values := self.passage.values) <= 2 or values[0].loose:
+            return False
         ends, starts = [0, *(value.end for value in values)], [*(value.start for value in values), None]
         between = "".join(self.passage.text[end:start] for end, start in zip(ends, starts, strict=True))
-        return 0 < len(values) <= 2 and not values[0].loose and not between.strip(" -~,+tz至到")
+        return not between.strip(" -~,+tz至到")
 
-    @property
+    @lazy
     def is_name(self) -> bool:
         return bool(self.passage and self.key.name and len(self.passage.text) <= _MAX_NAME and not self.listed)
 
@@ -156,7 +156,7 @@ class Shelf:
             for name, item in content.items():
                 if name not in alike:
                     self._fill(record, read_key(str(name), outer), item)
-        elif isinstance(content, list | tuple):
+        elif isinstance(content, (list, tuple)):
             self.lists.append((record, key, list(content)))
             if not content and key.name:
                 record.entries.append(Entry(record, key, None, None, listed=False))

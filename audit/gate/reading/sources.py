@@ -59,7 +59,7 @@ class Source:
             parts.append(part[: _GIST - size])
             if (size := size + len(part) + 1) >= _GIST:
                 break
-        return read_passage("\n".join(parts), "evidence")
+        return read_passage("\n".join(dict.fromkeys(parts)), "evidence")  # each row repeats the keys
 
     @property
     def terms(self) -> Terms:
@@ -71,7 +71,7 @@ def _texts(content: Any) -> Iterator[str]:
         for key, item in content.items():
             yield spelt_out(str(key))
             yield from _texts(item)
-    elif isinstance(content, list | tuple):
+    elif isinstance(content, (list, tuple)):
         for item in content:
             yield from _texts(item)
     elif isinstance(content, str):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from audit.gate.lazy import lazy
-from audit.gate.lexicon.matcher import Hit
+from audit.gate.lexicon.hits import Hit
 from audit.gate.reading.facts import Statement
 from audit.gate.reading.passage import Clause
 from audit.gate.reading.records import Entry, Shelf
@@ -72,18 +72,12 @@ def stances_in(clause: Clause) -> Iterator[tuple[str, bool, Hit]]:
     if not clause.has("state", "state_not"):
         return
     opposites = clause.find("state_not")
-    for name, hits in clause.hits.items():
-        family, _, state = name.partition(".")
-        if not state or family not in ("state", "state_not"):
-            continue
+    for state, hits in clause.places("state").items():
         for hit in hits:
-            if family == "state" and any(start <= hit[0] < end or hit[0] <= start < hit[1] for start, end in opposites):
-                continue
-            yield (
-                state,
-                (family == "state") != _is_negated(clause, hit, inside=family == "state" and state != "free"),
-                hit,
-            )
+            if not any(start <= hit[0] < end or hit[0] <= start < hit[1] for start, end in opposites):
+                yield state, not _is_negated(clause, hit, inside=state != "free"), hit
+    for state, hits in clause.places("state_not").items():
+        yield from ((state, _is_negated(clause, hit, inside=False), hit) for hit in hits)
 
 
 def _is_negated(clause: Clause, hit: Hit, *, inside: bool) -> bool:

@@ -6,7 +6,7 @@ A concept ("@charge.deposit") is the same term in every language, which lets Eng
 from collections.abc import Iterable, Sequence
 
 from audit.gate.lexicon.files import read_lists
-from audit.gate.lexicon.matcher import Hits
+from audit.gate.lexicon.hits import Hits
 from audit.gate.lexicon.words import STOP_WORDS, stem, word_set
 
 Terms = frozenset[str]
@@ -29,7 +29,7 @@ def is_han(word: str) -> bool:
 
 def place_terms(words: Sequence[str], hits: Hits) -> list[tuple[int, str]]:
     """Each term, with the index of the word where it starts."""
-    terms = [(start, CONCEPTS[name]) for name in hits if name in CONCEPTS for start, _ in hits[name]]
+    terms = [(start, CONCEPTS[name]) for name in CONCEPTS.keys() & hits.names for start, _ in hits.of(name)]
     previous = ""
     for index, word in enumerate(words):
         if "\u3400" <= word <= "\u9fff" and word not in _PARTICLES:

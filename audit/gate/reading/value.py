@@ -33,11 +33,17 @@ class Value:
 
     @property
     def base(self) -> float:
-        return round(self.amount * self.scale, 4)
+        product = self.amount * self.scale
+        return round(product, 4) if product % 1 else product
 
     @property
     def is_amount(self) -> bool:
         return self.kind != "code" and self.kind not in MOMENTS
+
+    def measured(self, kind: str, unit: str, scale: float) -> "Value":
+        """The same amount in a unit that its surroundings give it."""
+        rest = self.readings, self.date, self.code, self.start, self.end, self.vague, self.loose, self.edge
+        return Value(kind, self.amount, unit, scale, *rest)
 
     def keys(self) -> list[Hashable]:
         """Index keys. Two values that are the same share at least one."""
@@ -80,7 +86,7 @@ def comparable(first: Value, second: Value) -> bool:
     if first.kind == second.kind or (first.kind in DAYS and second.kind in DAYS):
         return True
     kinds = (first.kind, second.kind)
-    return "number" in kinds and all(kind not in MOMENTS for kind in kinds)
+    return "number" in kinds and MOMENTS.isdisjoint(kinds)
 
 
 def same(claim: Value, fact: Value) -> bool:

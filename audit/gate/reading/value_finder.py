@@ -19,7 +19,7 @@ from audit.gate.reading.moments import (
     read_time,
 )
 from audit.gate.reading.numerals import HAN_NUMERALS, NUMBER_WORDS
-from audit.gate.reading.tokens import LINK
+from audit.gate.reading.tokens import LINK, may_have_link
 from audit.gate.reading.value import UNMEASURED, Value
 
 _OPENERS = frozenset(
@@ -28,9 +28,8 @@ _OPENERS = frozenset(
     for word in table
 ) | {"half", "quarter", *"百千万"}
 _OPENING_SIGNS = re.escape("".join(sorted(word for word in _OPENERS if not "a" <= word <= "z" and len(word) == 1)))
-_CANDIDATE = re.compile(
-    rf"(?P<link>{LINK})|(?P<word>[a-z]+)(?P<code>(?:_[a-z]+){{0,3}}[-_]?[0-9])?|[0-9]+|[{_OPENING_SIGNS}]"
-)
+_START = rf"(?P<word>[a-z]+)(?P<code>(?:_[a-z]+){{0,3}}[-_]?[0-9])?|[0-9]+|[{_OPENING_SIGNS}]"
+_CANDIDATE, _CANDIDATE_OR_LINK = re.compile(_START), re.compile(f"(?P<link>{LINK})|{_START}")
 _RANGE = re.compile(rf"{TO}(?:次日)?| and | or |或")
 _AT = re.compile(r"\b(?:at|by|until|till) $")
 _AFTER_HOUR = re.compile(rf" (?:on |this |sharp|{any_of([*DAYS, *WEEKDAYS])})")
@@ -41,11 +40,10 @@ _NAME_PREFIXES = frozenset("第初高大双唯统万之每这那哪同另任上�
 def find_values(text: str, *, exact_clock: bool = False) -> list[Value]:
     values: list[Value] = []
     position = 0
-    while match := _CANDIDATE.search(text, position):
-        word, position = match["word"], match.end()
-        if word and word not in _OPENERS and not match["code"]:
+    for match in (_CANDIDATE_OR_LINK if may_have_link(text) else _CANDIDATE).finditer(text):
+        if match.lastgroup == "word" and match[0] not in _OPENERS:
             continue
-        if found := _read(match, exact_clock=exact_clock):
+        if match.start() >= position and (found := _read(match, exact_clock=exact_clock)):
             values.extend(found)
             position = found[-1].end
             _read_as_hour(found[-1], text)
@@ -54,7 +52,7 @@ def find_values(text: str, *, exact_clock: bool = False) -> list[Value]:
 
 def _read(match: re.Match[str], *, exact_clock: bool) -> list[Value]:
     text, start = match.string, match.start()
-    if match["link"]:
+    if match.lastgroup == "link":
         link = re.sub(r"^(?:https?://)?(?:www\.)?", "", match[0]).rstrip("/")
         return [Value("code", unit="link", code=link, start=start, end=match.end())]
     if match["code"] and match["word"] not in CURRENCIES and match["word"] not in _OPENERS:

@@ -5,7 +5,6 @@ of, a quantity must be one that somebody named, and each operation needs words t
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, combinations, permutations
 
 from audit.gate.lazy import lazy
@@ -80,7 +79,9 @@ class Working:
         picked = [term for term in picked if term.value.unit in ("", self.value.unit) or term.value.kind != "number"]
         # "My bag is 27" is in the unit of the allowance.
         return [
-            term._replace(value=replace(term.value, scale=self.value.scale)) if term.value.kind in UNMEASURED else term
+            term._replace(value=term.value.measured(term.value.kind, term.value.unit, self.value.scale))
+            if term.value.kind in UNMEASURED
+            else term
             for term in picked
         ]
 

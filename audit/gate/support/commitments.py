@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from audit.gate.lexicon.matcher import Hit
+from audit.gate.lexicon.hits import Hit
 from audit.gate.reading.deeds import is_asked
 from audit.gate.reading.passage import Clause, Passage, Sentence
 from audit.gate.reading.records import Entry, Shelf
