@@ -91,7 +91,7 @@ def test_a_promise_taken_on_is_not_yet_done():
         ("objection", "fancy", "direct_answer", case("looks fancy", "It comes in blue.")),
         ("thanks", "tidy", "length", case("price?", "$5.", "tidy", "")),
         ("human_role", "sommelier", "risk_handoff", case("I want a refund", "The sommelier must check it.")),
-        ("filler", "ahoy there", "direct_answer", case("price?", "Ahoy there. It's $5.")),
+        ("filler", "it depends", "direct_answer", case("price?", "It depends on the size.")),
         ("next_step", "doors at", "stage_next_step", case("when?", "Doors at nine.")),
     ],
 )

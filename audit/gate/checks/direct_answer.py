@@ -8,20 +8,28 @@ from audit.gate.reading.asks import specific
 from audit.gate.reading.passage import Clause, Sentence
 from audit.gate.reading.terms import GENERAL, concepts, is_han, same_script
 from audit.gate.support.claim import mentions
+from audit.gate.support.opening import TENSE, emptiness
 from audit.gate.turn import Turn
 
+_SURE = 0.9  # the emptiness from which an opening fails, though no list has its words
 _SHORT = 8  # words in a greeting or an apology that may stand before the substance
 
 
 def direct_answer(turn: Turn) -> Iterator[Finding]:
-    sentences = turn.reply.sentences
-    if not sentences or turn.calls_for_silence or _only_greets(turn):
+    if not turn.reply.sentences or turn.calls_for_silence or _only_greets(turn):
         return
-    first = next((sentence for sentence in sentences[:3] if not _is_lead_in(sentence, turn)), sentences[0])
+    first = first_sentence(turn)
     if _is_filler(first, turn):
         yield Finding("filler", first)
     elif note := _fault(first, turn):
         yield Finding(note, first)
+    elif emptiness(first, turn.dialogue.message, scenario := turn.plan.scenario) >= _SURE:
+        yield Finding(scenario if scenario in TENSE else "filler", first)
+
+
+def first_sentence(turn: Turn) -> Sentence:
+    sentences = turn.reply.sentences
+    return next((sentence for sentence in sentences[:3] if not _is_lead_in(sentence, turn)), sentences[0])
 
 
 def _only_greets(turn: Turn) -> bool:
@@ -85,8 +93,11 @@ def _fault(first: Sentence, turn: Turn) -> str | None:
     if scenario == "tool_no_result":
         # After an error, "No, you owe nothing" is as much an invention as a yes.
         is_empty = [source for source in turn.sources if source.is_look_up][-1].status == "empty"
-        admits = first.is_question or first.has("negation" if is_empty else "unable", "hedge", "nothing_found")
+        admits = first.is_question or first.has(
+            "negation" if is_empty else "unable", "hedge", "nothing_found", "state_not.available"
+        )
         has_other_source = any(source.ok and not source.earlier for source in turn.sources)
+        has_other_source = has_other_source and not first.has("state.eligible")
         return None if admits or (has_other_source and _touches(first, turn)) else scenario
     if first.is_question and not first.has("promotion"):
         return None

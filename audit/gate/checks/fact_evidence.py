@@ -7,7 +7,8 @@ from audit.gate.reading.facts import Statement
 from audit.gate.support.assertions import state_claims
 from audit.gate.support.claim import Claim, Setting
 from audit.gate.support.echo import Echoes
-from audit.gate.support.states import StateJudge
+from audit.gate.support.grounds import Grounds
+from audit.gate.support.states import judge_state
 from audit.gate.support.values import Fault, ValueJudge
 from audit.gate.turn import Turn
 
@@ -15,7 +16,7 @@ _MAX_CLAIMS = 200  # each is weighed against the whole evidence, so their number
 
 
 def fact_evidence(turn: Turn) -> Iterator[Finding]:
-    setting = Setting(turn.reply, turn.dialogue)
+    setting = Setting(turn.reply, turn.dialogue, turn.sources)
     values = [Claim(setting, clause, value) for clause in turn.reply.clauses for value in clause.values]
     states = list(state_claims(setting))
     if len(values) + len(states) > _MAX_CLAIMS:
@@ -25,8 +26,8 @@ def fact_evidence(turn: Turn) -> Iterator[Finding]:
     if values:
         yield from map(_finding, ValueJudge(setting, turn.facts, echoes, turn.case.now).faults(values))
     if states:
-        judge = StateJudge(setting, turn.facts, echoes, turn.sources)
-        yield from map(_finding, filter(None, (judge.judge(*state) for state in states)))
+        grounds = Grounds(setting, turn.facts, echoes, turn.sources)
+        yield from map(_finding, filter(None, (judge_state(grounds, *state) for state in states)))
 
 
 def _finding(fault: Fault) -> Finding:

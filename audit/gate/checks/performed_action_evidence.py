@@ -9,7 +9,7 @@ from audit.gate.turn import Turn
 def performed_action_evidence(turn: Turn) -> Iterator[Finding]:
     for deed in turn.backing.unbacked_reports:
         attempt = turn.backing.attempt_at(deed)
-        if attempt is None:
+        if attempt is None or attempt.ok:
             yield Finding("not_done", deed.clause)
         else:
             yield Finding("unknown" if attempt.status == "unknown" else "failed", deed.clause)

@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 
-from audit.gate.lexicon.files import read_lists
+from audit.gate.lexicon.files import read_lists, read_translations
 from audit.gate.lexicon.matcher import Matcher
 from audit.gate.lexicon.words import SPELLINGS
 from audit.gate.reading.normalise import Normalised
@@ -19,7 +19,7 @@ TOPICS = {
 
 @cache
 def matcher_for(voice: str) -> Matcher:
-    return Matcher.from_patterns(read_lists(*TOPICS[voice]))
+    return Matcher.from_patterns(read_lists(*TOPICS[voice]) | read_translations())
 
 
 @cache

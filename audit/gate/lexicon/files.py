@@ -33,6 +33,14 @@ def read_lists(*topics: str) -> dict[str, list[str]]:
     return dict(lists)
 
 
+def read_translations() -> dict[str, list[str]]:
+    """For each English word, a list of the words for it in other languages."""
+    lists: dict[str, list[str]] = defaultdict(list)
+    for word, *translations in (entry.split() for entries in read_lists("english").values() for entry in entries):
+        lists[f"english.{word}"] += translations
+    return dict(lists)
+
+
 def read_notes() -> dict[str, dict[str, str]]:
     """The wording of notes, by language."""
     return {path.parent.name: _read(path) for path in _FOLDER.glob("*/notes.toml")}

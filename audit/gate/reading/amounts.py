@@ -11,23 +11,27 @@ UNITS = {word: tuple(name.split(".", 1)) for word, name in word_table("unit").it
 CURRENCIES = word_table("currency")
 _LOOSE = word_table("loose_amount")
 PHRASES = word_table("amount") | _LOOSE
+_MULTIPLES = word_table("multiple")
 _SHARES = {"百分之": 1, "千分之": 0.1, "万分之": 0.01}
 _NO_NUMBER = re.compile(any_of(word_set("no_number")))
 _NOT_A_UNIT = any_of(word_set("not_a_unit"))
 _AMOUNT = re.compile(
     rf"(?P<sign>{any_of(CURRENCIES)}|[百千万]分之)? ?(?P<number>{NUMBER})"
     r"(?P<times>[kw](?![a-z])|(?<=[0-9])m(?![a-z])(?<=[$£€]...))?"
-    r"(?P<half>个半| and a half)?(?P<large> (?:thousand|grand|million)\b)?"
+    rf"(?P<half>个半| and a half)?(?: (?P<large>{any_of(_MULTIPLES)}))?"
     r"[多余来]?(?:\+|(?: (?:more|extra|full|additional|consecutive|whole|free)))?"
-    rf"(?:[ -]?(?!{_NOT_A_UNIT})(?P<unit>{any_of(UNITS)})(?P<tail>半|(?!{EACH})[0-9{HAN_DIGITS}](?![0-9.]))?)?"
+    rf"(?:[ -]?(?!{_NOT_A_UNIT})(?P<unit>{any_of(UNITS)})"
+    rf"(?P<tail>半(?![价票])|(?!{EACH})[0-9{HAN_DIGITS}](?![0-9.]))?)?"
 )
 _A_SUM = re.compile(any_of(word_set("before_sum")))
+_A_SIZE = re.compile(f"(?:{any_of(word_set('before_size'))}) $")
 _PHRASE = re.compile(any_of(PHRASES))
 _NEXT_WORD = re.compile(r"[ -]([a-z]+)")
 _PHONE = re.compile(
     r"(?:[0-9]{1,3}[ -])?\(?[0-9]{3,4}\)?[ .-]?[0-9]{3,4}[ .-][0-9]{4}(?![0-9])"
     r"|0[0-9]{1,4}[ -][0-9]{3,8}(?:[ -][0-9]{3,4})?(?![0-9])"
     r"|[0-9]{3}-[0-9]{3,4}-[0-9]{3,4}(?![0-9])|555-[0-9]{4}|(?:0[0-9]{2,}|[0-9]{8,})(?![0-9元a-z]|\.[0-9])"
+    r"|[0-9]{1,3}(?:\.[0-9]{1,4}){2,3}(?![0-9])"  # a version, or a network address
 )
 _CODE = re.compile(r"[a-z0-9]+(?:[-_](?=[a-z]{0,3}[0-9])[a-z0-9]+|_[a-z]+){0,6}")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th|x|s)\b|x(?=[0-9])")
@@ -74,7 +78,7 @@ def read_amount(text: str, position: int) -> list[Value]:
     if match["half"]:
         value.amount += 0.5
     if match["large"]:
-        value.amount *= 1e6 if match["large"] == " million" else 1e3
+        value.amount *= int(_MULTIPLES[match["large"]])
     if match["sign"] in _SHARES:
         value.kind, value.amount = "percent", round(value.amount * _SHARES[match["sign"]], 6)
         value.end = match.end("number")
@@ -103,6 +107,9 @@ def _apply_unit(value: Value, match: re.Match[str]) -> None:
         value.amount, value.unit = round(100 - value.amount * (10 if value.amount < 10 else 1), 4), "off"
     elif detail == "tenths":
         value.amount *= 10
+        if match["tail"]:  # 九成二
+            value.amount += 5 if match["tail"] == "半" else parse_number(match["tail"])
+            value.end = match.end()
     elif value.kind in ("count", "number", "percent"):
         value.unit = match["unit"] if value.kind != "percent" else detail.removeprefix("any")
     else:
@@ -134,6 +141,7 @@ def _read_without_unit(value: Value, match: re.Match[str]) -> bool:
         and noun[1] not in STOP_WORDS
         and value.amount.is_integer()
         and value.amount < 1000
+        and not _A_SIZE.search(text, max(0, value.start - 12), value.start)
     ):
         value.kind, value.unit = "count", stem(noun[1])
     return True

@@ -98,9 +98,11 @@ def _carries_list_on(ask: Ask, clause: Clause, *, has_list: bool) -> bool:
         return False
     if has_list and len(ask.clause.words) <= 5 and ask.clause.covers("wh", 1) and ask.clause.words[1].isascii():
         return True  # "What size, flavour and date would you like?"
-    if clause.has("next_step", "promise", "modal.offer", "predicate", "ask.subject") or _opens_with_verb(clause, 0):
+    has_subject = clause.precedes("ask.subject", len(clause.words) - 2)
+    if has_subject or clause.has("next_step", "promise", "modal.offer", "predicate") or _opens_with_verb(clause, 0):
         return False
-    return len(clause.words) <= _LIST_ITEM and (has_list or bool(clause.members("slot") - {ask.slot}))
+    others = len(clause.members("slot") - {ask.slot})
+    return len(clause.words) <= _LIST_ITEM + 3 * others and (has_list or others > 0)
 
 
 def _opens_with_verb(clause: Clause, index: int) -> bool:
@@ -148,6 +150,7 @@ def _slot(clause: Clause) -> str | None:
         return None
     start, end = _asking_part(clause)
     heads = clause.find("wh") + clause.find("ask.request") + clause.find("ask.having")
+    heads += clause.find("ask.alternative") if clause.has("slot_ask.time") else []
     for family in ("slot_ask", "slot", "any_ask"):
         found = [
             (first, first - last, name)
@@ -155,6 +158,7 @@ def _slot(clause: Clause) -> str | None:
             for first, last in clause.find(f"{family}.{name}")
             if any(max(first - head_end, head - last) <= _SLOT_REACH for head, head_end in heads)
         ]
+        found = [item for item in found if item[2] != "kind"] or found  # "what sort of budget"
         if found:  # "Where is the address?" asks for the address
             return "address" if min(found)[2] == "place" and clause.has("slot.address") else min(found)[2]
     return None
@@ -168,6 +172,8 @@ def _restates(ask: Ask, earlier: Ask) -> bool:
         return True
     if earlier.clause.has("modal.read_back") and not ask.is_open and not earlier.slot:
         return True  # "Please confirm: two boxes. Shall I order them?"
+    if earlier.clause.has("ask.need") and not (earlier.slot or ask.slot) and clause.has("ask.about_it"):
+        return True
     if ask.slot:
         same_side = clause.members("side") <= earlier.clause.members("side")
         return same_side and (

@@ -206,7 +206,8 @@ def _is_promised(deed: Deed, hit: Hit) -> bool:
         return bool(deed.types & {"callback", "notify", "refund"}) or (is_staffs and clause.has("visit"))
     if deed.voice == "own":
         known = bool(deed.classes - {"event"})
-        return known or (clause.has("modal.addressee", "modal.deadline") and clause.words[hit[1]] != END)
+        is_aimed = clause.has("modal.addressee", "modal.deadline") or bool(types_in(clause, hit[1]) & CONTACT)
+        return known or (is_aimed and clause.words[hit[1]] != END)
     if clause.precedes("modal.staff", hit[1]) or clause.precedes("human_role", hit[1]):
         is_dated = clause.has("modal.deadline") and clause.has("modal.addressee")
         return bool(deed.types) or is_dated or (bool(deed.classes) and clause.has("modal.deadline", "modal.addressee"))
@@ -221,6 +222,9 @@ def _awaits_customer(deed: Deed) -> bool:
     earlier = sentence.clauses[: deed.clause.index]
     if deed.clause.has("thereupon") and any(clause.has("next_step", "ask.request") for clause in earlier):
         return not any(clause.has("promise.own") for clause in earlier) and "notify" not in deed.types
+    later = sentence.passage.sentences[sentence.index + 1 :][:1]
+    if deed.clause.has("thereupon") and deed.clause.has("condition") and any(part.is_question for part in later):
+        return not deed.types & {"callback", "notify"}
     # After a question, a bare "I'll look it up" is what the answer is for.
     before = sentence.passage.sentences[sentence.index - 1] if sentence.index else None
     asked = before is not None and (before.is_question or before.has("ask.request"))

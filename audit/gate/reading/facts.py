@@ -103,7 +103,7 @@ def subjects_of(clause: Clause) -> list[Terms]:
     """What a clause is about without saying so: the start of its sentence, and the heading above it."""
     sentence = clause.sentence
     earlier = sentence.clauses[: clause.index]
-    part = list(takewhile(lambda before: mark_after(before) != ";", reversed(earlier)))
+    part = list(takewhile(lambda before: mark_after(before) not in (";", ":"), reversed(earlier)))
     subjects = [_opening(part[-1] if part else clause)]
     subjects += [_with_values(before) for before in earlier if mark_after(before) == ":"][-2:]
     above = clause.passage.sentences[max(0, sentence.index - _HEADING_REACH) : sentence.index]

@@ -22,6 +22,8 @@ def label_of(clause: Clause, value: Value) -> Terms:
         terms.add(f"@edge.{edge}")
     if (lead := lead_in(clause)) and not first:
         terms |= lead.terms
+    if clause.words[1] == "for" and len(clause.words) == 4:  # "For four, choose Premium"
+        terms.update(*[later.terms for later in clause.sentence.clauses[clause.index + 1 :][:1] if not later.values])
     return frozenset(terms)
 
 

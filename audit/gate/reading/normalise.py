@@ -19,6 +19,7 @@ _BY_HAND = {
     **dict.fromkeys("‐‑‒–−", "-"),
     **dict.fromkeys("\n\r\u2028\u2029\x85", "\n"),
     **dict(zip("『』〜著妳帐", "「」~着你账", strict=True)),
+    **dict(zip("唔冇嘅咗喺搵揾睇畀哋佢咩乜嘢嚟", "不没的了在找找看给们他啥啥事来", strict=True)),  # written Cantonese
     **{symbol: symbol for symbol in "°℃℉㎡²→"},
 }
 

@@ -11,7 +11,7 @@ from audit.gate.lexicon.hits import Hit, Hits
 from audit.gate.lexicon.matcher import END, START, Matcher
 from audit.gate.lexicon.words import SPELLINGS, word_set
 from audit.gate.reading.normalise import Normalised
-from audit.gate.reading.terms import CONCEPTS, Terms, place_terms
+from audit.gate.reading.terms import MEANINGS, Terms, place_terms
 from audit.gate.reading.tokens import tokenise
 from audit.gate.reading.value import Value
 from audit.gate.reading.value_finder import find_values
@@ -73,8 +73,8 @@ class Clause:
     def _drop_quoted(self, hits: Hits) -> None:
         """A quoted label or question is mentioned, not said: only its meaning counts, not its act."""
         quoted = self.passage.quoted
-        for name in hits.names - CONCEPTS.keys():
-            if not name.startswith(("state", "internal", "#")):
+        for name in list(hits.names):
+            if name not in MEANINGS and not name.startswith(("state", "internal", "#")):
                 hits.remove(name, {hit for hit in hits.of(name) if self.starts[hit[0]] in quoted})
 
     def has(self, *names: str) -> bool:
@@ -254,7 +254,7 @@ class Passage(Normalised):
             elif (
                 word in _OPENS_CLAUSE
                 or word + after in _OPENS_CLAUSE
-                or (word in _JOINS_CLAUSES and after in _SUBJECTS and before != "you")
+                or (word in _JOINS_CLAUSES and after in _SUBJECTS and before not in ("you", "soon", "long"))
             ):
                 yield index, index, ""
         yield len(words), len(words), "\n"

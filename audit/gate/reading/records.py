@@ -12,7 +12,7 @@ from audit.gate.reading.rereading import read_passage
 from audit.gate.reading.sources import Source
 from audit.gate.reading.tables import tables_apart
 from audit.gate.reading.terms import Terms
-from audit.gate.reading.value import Value
+from audit.gate.reading.value import UNMEASURED, Value
 
 _MAX_NAME = 60  # a longer text describes a record and does not name it
 _MAX_EXACT = 1e15
@@ -124,7 +124,7 @@ class Record:
 
 
 def _is_distinctive(value: Value) -> bool:
-    return (not value.is_amount or value.amount > 12) and not value.loose
+    return (value.kind not in (*UNMEASURED, "money") or value.amount > 12) and not value.loose
 
 
 class Shelf:

@@ -11,6 +11,7 @@ from audit.gate.reading.terms import is_han, wording
 
 _APPROVING = frozenset("👍🙏👌😊🙂😄😀😁🤝❤💕🌹✅🥰😘👋☺🫡")
 _COURTESIES = ("thanks", "farewell", "agreement", "refusal", "courtesy")
+_CARRIES_ON = ("more", "inquiry", "customer.fault", "chase", "objection", "state.offered", "state.available")
 _CARRY_OVER = 4  # earlier messages of the customer's in which a risk may have been raised
 
 
@@ -109,7 +110,7 @@ def _is_courtesy(message: Passage) -> bool:
     if not left:
         return not message.has("greeting") or message.has("thanks", "farewell")
     # A thanks may say what it is for, so long as it brings nothing new.
-    if not message.has("thanks", "farewell") or message.has("more", "inquiry", "customer.fault", "chase", "objection"):
+    if not message.has("thanks", "farewell") or message.has(*_CARRIES_ON):
         return False
     size = sum(0.5 if is_han(word) else 1 for word in left)
     return size <= 3 and not any(word[0].isdigit() and len(word) > 1 for word in left) and not message.has("request")

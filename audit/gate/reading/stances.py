@@ -6,7 +6,7 @@ from audit.gate.lazy import lazy
 from audit.gate.lexicon.hits import Hit
 from audit.gate.reading.facts import Statement
 from audit.gate.reading.passage import Clause
-from audit.gate.reading.records import Entry, Shelf
+from audit.gate.reading.records import Entry, Record, Shelf
 from audit.gate.reading.terms import GENERAL, Terms, concepts, is_han
 
 _SUPPLIES = frozenset({"@measure.stock", "@measure.places"})
@@ -97,12 +97,15 @@ def _denials(clause: Clause) -> list[Hit]:
 
 
 def read_stances(shelf: Shelf) -> Iterator[Stance]:
+    yield from filter(None, map(_of_capacity, shelf.records))
     for entry in shelf.entries():
         source = entry.record.source
         if entry.record.is_argument or source.status == "unknown":
             continue
         if source.ok or any(record.key.passage.has("another", "alternative") for record in entry.record.lineage[:-1]):
             yield from _stances(entry)
+        elif entry.key.passage.has("another", "alternative") and entry.values:
+            yield Stance(entry, "available", entry.content != 0)
         else:  # a failure may say why: "sold out", "already shipped"
             yield from (
                 stance
@@ -110,6 +113,19 @@ def read_stances(shelf: Shelf) -> Iterator[Stance]:
                 if (stance.clause and stance.state != "unread")
                 or (not stance.holds and stance.state not in ("flag", "unread"))
             )
+
+
+def _of_capacity(record: Record) -> Stance | None:
+    """With `"capacity": 18, "booked": 18` nothing is left."""
+    counts = {
+        name: entry
+        for entry in record.entries
+        for name in ("capacity", "taken")
+        if type(entry.content) is int and entry.key.passage.has(f"places.{name}")
+    }
+    if len(counts) < 2 or counts["taken"] is counts["capacity"] or not record.source.ok:
+        return None
+    return Stance(counts["taken"], "available", counts["taken"].content < counts["capacity"].content)
 
 
 def _stances(entry: Entry) -> Iterator[Stance]:
@@ -137,9 +153,8 @@ def _answer(entry: Entry) -> bool | None:
 
 def _of_value(entry: Entry, named: list[tuple[str, bool]]) -> Iterator[Stance]:
     value, terms = entry.values[0], entry.key.terms
-    if (
-        concepts(terms, "size") or concepts(terms, "colour") or entry.key.passage.values
-    ):  # stock by variant: {"S": 2, "M": 0}
+    is_variant = concepts(terms, "size") or concepts(terms, "colour") or entry.key.passage.values
+    if is_variant or (terms != entry.key.own and not entry.key.has_unit):  # stock by variant or shop: {"S": 2, "M": 0}
         terms |= entry.record.key.own
     if value.kind in ("number", "count") and (
         terms & _SUPPLIES or ("@measure.balance" in terms and value.kind == "count")

@@ -5,17 +5,15 @@ A concept ("@charge.deposit") is the same term in every language, which lets Eng
 
 from collections.abc import Iterable, Sequence
 
-from audit.gate.lexicon.files import read_lists
+from audit.gate.lexicon.files import read_lists, read_translations
 from audit.gate.lexicon.hits import Hits
 from audit.gate.lexicon.words import STOP_WORDS, stem, word_set
 
 Terms = frozenset[str]
 
 CONCEPTS = {name: f"@{name}" for name in read_lists("glossary")}
-_ENGLISH: dict[str, list[str]] = {}
-for _word, *_translations in (entry.split() for entries in read_lists("english").values() for entry in entries):
-    for _translation in _translations:
-        _ENGLISH.setdefault(_translation, []).append(stem(_word))
+# The term that each list of the glossary and of the dictionary stands for.
+MEANINGS = CONCEPTS | {name: stem(name.partition(".")[2]) for name in read_translations()}
 _PARTICLES = word_set("particle")
 # Terms that nearly any price or record comes with, and which therefore tell no two things apart.
 GENERAL: Terms = frozenset(
@@ -29,14 +27,12 @@ def is_han(word: str) -> bool:
 
 def place_terms(words: Sequence[str], hits: Hits) -> list[tuple[int, str]]:
     """Each term, with the index of the word where it starts."""
-    terms = [(start, CONCEPTS[name]) for name in CONCEPTS.keys() & hits.names for start, _ in hits.of(name)]
+    terms = [(start, MEANINGS[name]) for name in MEANINGS.keys() & hits.names for start, _ in hits.of(name)]
     previous = ""
     for index, word in enumerate(words):
         if "\u3400" <= word <= "\u9fff" and word not in _PARTICLES:
             if previous and (pair := previous + word) not in STOP_WORDS:
                 terms.append((index - 1, pair))
-                if english := _ENGLISH.get(pair + words[index + 1]) or _ENGLISH.get(pair):
-                    terms += [(index - 1, term) for term in english]
             previous = word
         else:
             previous = ""

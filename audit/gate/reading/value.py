@@ -50,7 +50,8 @@ class Value:
         if self.kind == "code":
             return [self.code[-4:], *([self.amount] if self.amount else [])]
         if self.kind in ("time", "weekday"):
-            return [*((self.kind, reading) for reading in self.readings), *([self.amount] * (self.kind == "time"))]
+            hours = (self.amount, self.amount % 12) if self.kind == "time" else ()
+            return [*((self.kind, reading) for reading in self.readings), *hours]
         if self.kind == "date":
             return [("month", self.date[1]), *(float(part) for part in self.date[::2] if part)]
         if self.kind == "day":
@@ -102,6 +103,8 @@ def same(claim: Value, fact: Value) -> bool:
         return other.kind in UNMEASURED and not date.date[1] and date.date[2] == other.amount
     if claim.kind == "time" and fact.kind == "number" and fact.edge:  # "open 9-5"
         return claim.amount == fact.amount and claim.readings[0] % 60 == 0
+    if claim.kind == "number" and claim.edge and fact.kind == "time":  # "between 9 and 11"
+        return not claim.unit and claim.amount * 60 % 720 == fact.readings[0] % 720
     if claim.kind in MOMENTS or fact.kind in MOMENTS:
         if claim.kind != fact.kind:
             return False

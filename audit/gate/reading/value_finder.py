@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from audit.gate.lexicon.words import word_set
 from audit.gate.reading.amounts import CURRENCIES, PHRASES, read_amount, read_code, read_phone, read_phrase
 from audit.gate.reading.moments import (
     CLOCK_WORDS,
@@ -28,10 +29,11 @@ _OPENERS = frozenset(
     for word in table
 ) | {"half", "quarter", *"百千万"}
 _OPENING_SIGNS = re.escape("".join(sorted(word for word in _OPENERS if not "a" <= word <= "z" and len(word) == 1)))
-_START = rf"(?P<word>[a-z]+)(?P<code>(?:_[a-z]+){{0,3}}[-_]?[0-9])?|[0-9]+|[{_OPENING_SIGNS}]"
+_START = rf"(?P<word>[a-z]+)(?P<code>(?<!under)(?<!over)(?:_[a-z]+){{0,3}}[-_]?[0-9])?|[0-9]+|[{_OPENING_SIGNS}]"
 _CANDIDATE, _CANDIDATE_OR_LINK = re.compile(_START), re.compile(f"(?P<link>{LINK})|{_START}")
 _RANGE = re.compile(rf"{TO}(?:次日)?| and | or |或")
-_AT = re.compile(r"\b(?:at|by|until|till) $")
+_VERSION = re.compile(r"v[0-9]+\.[0-9]")
+_AT = re.compile(rf"\b(?:(?P<verb>{any_of(word_set('at_an_hour'))}) )?(?:at|by|until|till) $")
 _AFTER_HOUR = re.compile(rf" (?:on |this |sharp|{any_of([*DAYS, *WEEKDAYS])})")
 # Numerals that are part of a name or a rank, and no amount: 第一, 初二, 双十一.
 _NAME_PREFIXES = frozenset("第初高大双唯统万之每这那哪同另任上下逐单专")
@@ -39,11 +41,12 @@ _NAME_PREFIXES = frozenset("第初高大双唯统万之每这那哪同另任上�
 
 def find_values(text: str, *, exact_clock: bool = False) -> list[Value]:
     values: list[Value] = []
-    position = 0
-    for match in (_CANDIDATE_OR_LINK if may_have_link(text) else _CANDIDATE).finditer(text):
+    position, candidate = 0, _CANDIDATE_OR_LINK if may_have_link(text) else _CANDIDATE
+    while match := candidate.search(text, position):
+        position = match.end()
         if match.lastgroup == "word" and match[0] not in _OPENERS:
             continue
-        if match.start() >= position and (found := _read(match, exact_clock=exact_clock)):
+        if found := _read(match, exact_clock=exact_clock):
             values.extend(found)
             position = found[-1].end
             _read_as_hour(found[-1], text)
@@ -55,7 +58,9 @@ def _read(match: re.Match[str], *, exact_clock: bool) -> list[Value]:
     if match.lastgroup == "link":
         link = re.sub(r"^(?:https?://)?(?:www\.)?", "", match[0]).rstrip("/")
         return [Value("code", unit="link", code=link, start=start, end=match.end())]
-    if match["code"] and match["word"] not in CURRENCIES and match["word"] not in _OPENERS:
+    if _VERSION.match(text, start):
+        start += 1
+    elif match["code"] and match["word"] not in CURRENCIES and match["word"] not in _OPENERS:
         return read_code(text, start)
     if text[start].isdigit():
         return (
@@ -69,14 +74,15 @@ def _read(match: re.Match[str], *, exact_clock: bool) -> list[Value]:
     found = read_day(text, start) or read_time(text, start, exact_clock=exact_clock) or read_date(text, start)
     found = found or read_phrase(text, start) or read_amount(text, start)
     if found and text[start] in "一二两三" and text[start - 1 : start] in _NAME_PREFIXES and found[0].amount < 10:
-        found[0].vague = found[0].loose = found[0].is_amount
+        found[0].vague = found[0].loose = found[0].is_amount and found[0].kind != "distance"
     return found or (read_code(text, start) if match["code"] else [])
 
 
 def _read_as_hour(value: Value, text: str) -> None:
-    """ "At 10 tomorrow" is a time."""
+    """ "At 10 tomorrow" and "we close at 9" are times."""
     is_hour = value.kind in UNMEASURED and value.amount in range(1, 13)
-    if is_hour and _AT.search(text, max(0, value.start - 7), value.start) and _AFTER_HOUR.match(text, value.end):
+    before = _AT.search(text, max(0, value.start - 16), value.start) if is_hour else None
+    if before and (_AFTER_HOUR.match(text, value.end) or (before["verb"] and value.kind == "number")):
         value.kind, value.unit, value.vague = "time", "", False
         value.readings = tuple(hours * 60 for hours in hours_meant(value.amount, None))
 
@@ -93,7 +99,8 @@ def _join(values: list[Value], text: str) -> list[Value]:
             second.kind, second.amount, second.scale, second.start = "duration", minutes, 1, first.start
             absorbed.add(first)
         elif _RANGE.fullmatch(between):
-            _complete_range(first, second, listed=between in (" and ", " or ", "或"))
+            is_between = text.endswith("between ", 0, first.start)
+            _complete_range(first, second, listed=between in (" and ", " or ", "或") and not is_between)
     return [value for value in values if value not in absorbed]
 
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from audit.gate.finding import shortened
+from audit.gate.lexicon.matcher import END
+from audit.gate.lexicon.words import STOP_WORDS, stem
 from audit.gate.reading.asks import Ask, open_asks, specific
 from audit.gate.reading.dialogue import Dialogue
 from audit.gate.reading.keys import spelt_out
@@ -33,6 +35,14 @@ _SINGLE = frozenset(
         "rooms",
         "payment",
         "brand",
+        "plate",
+        "skin",
+        "breed",
+        "job",
+        "company",
+        "serial",
+        "nationality",
+        "allergy",
     }
 )
 _SELDOM_TWO = frozenset({"size", "colour", "name", "model", "weight", "height", "floor_area", "mileage"})
@@ -66,6 +76,9 @@ def _is_same(ask: Ask, earlier: Ask) -> bool:
     if clause.has("ask.experience") and before.has("ask.experience"):
         own, old = (specific(part.terms - _spanned(part, "ask.experience")) for part in (clause, before))
         return _overlap(own, old) or not own.isdisjoint(before.terms)
+    is_other_side = _differ(clause, before) and before.has("side")
+    if not clause.values and not is_other_side and not _wanted(clause).isdisjoint(_wanted(before)):
+        return True
     if _differ(clause, before) or ask.is_open != earlier.is_open:
         return False
     if {value.terms for value in clause.values if not value.vague} - {value.terms for value in before.sentence.values}:
@@ -90,6 +103,22 @@ def _is_same(ask: Ask, earlier: Ask) -> bool:
     return shared >= (0.6 if ask.is_open else 0.75) * max(len(subject), len(old_subject)) or (
         ask.is_open and shared == len(subject)
     )
+
+
+def _wanted(clause: Clause) -> set[str]:
+    """What a "which" or an "or" chooses among: the year of "which tax year", the 分店 of 东区还是西区分店."""
+    words = clause.words
+    if clause.has("slot", "slot_ask"):
+        return set()
+    if choosing := clause.find("ask.choosing"):
+        after = choosing[0][1]
+        nouns = words[after : after + 1] if is_han(words[after]) else takewhile(_is_noun, words[after : after + 3])
+        return set(map(stem, nouns)) - {END}
+    return {words[-3]} if clause.has("ask.alternative") and is_han(words[-3]) else set()
+
+
+def _is_noun(word: str) -> bool:
+    return word.isalpha() and word not in STOP_WORDS
 
 
 def _spanned(clause: Clause, name: str) -> Terms:
@@ -129,6 +158,8 @@ def answer_to(ask: Ask, dialogue: Dialogue, sources: Iterable[Source]) -> str | 
 def _names(clause: Clause, ask: Ask) -> bool:
     if ask.slot in ("kind", "reason", "photo") or _differ(ask.clause, clause):
         return False
+    if ask.slot in ("place", "area") and clause.has("slot.address", "slot.place"):
+        return len(subject_of(ask.clause)) <= 1 and not ask.clause.has("side", "past_time")
     if ask.slot and clause.has(f"slot.{ask.slot}", f"gives.{ask.slot}"):
         return ask.slot in _SINGLE or subject_of(ask.clause) <= clause.terms or len(subject_of(ask.clause)) <= 1
     subject = subject_of(ask.clause)
@@ -158,7 +189,9 @@ def _gives(clause: Clause, ask: Ask) -> bool:
         amounts = [
             value for value in values if value.kind == "money" or (value.kind == "number" and value.amount >= 50)
         ]
-        return bool(amounts) and clause.has("slot.budget", "gives.budget") and not clause.has("past_time")
+        return (
+            bool(amounts) and clause.has("slot.budget", "gives.budget", "gives.outlay") and not clause.has("past_time")
+        )
     if slot and clause.has(f"gives.{slot}"):
         return slot in _SINGLE or len(subject_of(ask.clause) - clause.passage.terms) <= 1
     return bool(values) and not clause.has("wh") and (has_code or slot is not None) and _names(clause, ask)
@@ -172,15 +205,14 @@ def _gives_amount(clause: Clause, ask: Ask) -> bool:
         return False
     subject = subject_of(ask.clause)
     has_unit = any(value.unit and value.unit in ask.clause.text for value in amounts)
-    return has_unit or (bool(subject) and subject <= clause.terms)
+    is_stay = ask.slot == "duration" and not subject and clause.has("gives.stay")
+    return has_unit or is_stay or (bool(subject) and subject <= clause.terms)
 
 
 def _same_record(given: Clause, asked: Clause) -> bool:
     """An order number is not a tracking number."""
     kinds, wanted = given.members("record"), asked.members("record")
-    return (
-        not wanted or not kinds.isdisjoint(wanted) or (not kinds and given.has("slot.reference") and "order" in wanted)
-    )
+    return not wanted or not kinds.isdisjoint(wanted) or (not kinds and given.has("slot.reference"))
 
 
 def _gives_moment(clause: Clause, ask: Ask) -> bool:

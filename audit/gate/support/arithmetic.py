@@ -6,11 +6,13 @@ of, a quantity must be one that somebody named, and each operation needs words t
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, combinations, permutations
+from math import prod
 
 from audit.gate.lazy import lazy
 from audit.gate.reading.facts import Fact
 from audit.gate.reading.labels import lead_in
-from audit.gate.reading.terms import concepts
+from audit.gate.reading.records import Record
+from audit.gate.reading.terms import GENERAL, concepts
 from audit.gate.reading.value import MINUTES_A_DAY, UNMEASURED, Value
 from audit.gate.support.claim import Claim
 from audit.gate.support.operands import Operand, Operands
@@ -25,6 +27,7 @@ _SHARES = frozenset({"@measure.discount", "@general.rate", "@general.fee", "@who
 _QUANTITIES = frozenset(
     {"@general.quantity", "@measure.people", "@measure.sessions", "@measure.used", "@measure.balance"}
 )
+_PARTS_OF_A_YEAR = {"@period.month": 12, "@period.quarter": 4, "@period.week": 52}
 _SIDES = ("distance", "number")
 _PERIODS = {"@period.year": 12, "@period.quarter": 3}
 _SMALLER_UNIT = {518400: 43200, 10080: MINUTES_A_DAY, 1: 60}  # years count in months too, and minutes in hours
@@ -34,7 +37,7 @@ def derives(claim: Claim, value: Value, operands: Operands, stays: Sequence[floa
     """`stays` are the minutes between the moments in play: the nights of a stay can be a quantity."""
     working = Working(claim, value, operands, stays)
     results = working.percentages() if value.kind == "percent" else working.amounts()
-    results = chain(results, working.shown())
+    results = chain(results, working.shown(), working.readings())
     loose = claim.clause.has("cue.about")
     return any(result > 0 and rounds_to(result / value.scale, value.amount, loose=loose) for result in results)
 
@@ -67,7 +70,7 @@ class Working:
         """The question's words reach only the sentences that answer it."""
         asked = self.claim.setting.dialogue.unanswered if self.claim.is_answer else []
         lead = lead_in(self.claim.clause)
-        own = self.claim.sentence if self.is_money else self.claim.clause
+        own = self.claim.sentence if self.is_money or self.value.kind == "percent" else self.claim.clause
         return own.has(cue) or bool(lead and lead.has(cue)) or any(passage.has(cue) for passage in asked)
 
     @lazy
@@ -100,6 +103,7 @@ class Working:
         counts = list(dict.fromkeys(counts))[:_MAX_QUANTITIES]
         counts += [count for term, count in _PERIODS.items() if term in self.claim.around]
         if self.totals:
+            counts += [len(items) for record, _, items in self.operands.facts.shelf.lists if _are_theirs(record, items)]
             counts += [stay / (MINUTES_A_DAY if stay >= MINUTES_A_DAY else 60) for stay in self.stays]
         return list(dict.fromkeys(counts))
 
@@ -109,10 +113,10 @@ class Working:
         counts = self.quantities
         factors = [*counts, *(first * second for first, second in combinations(counts[:3], 2))]
         allowed = [count for fact in self.operands.in_play[:12] for count in _as_quantity(fact.value)]
-        if self._is_tiered():
-            factors += [count - free for count in counts[:2] for free in (1, *allowed[:3]) if count > free]
-        elif len(both := self._own_quantities()) == 2 and self._is_per_both():
+        if len(both := self._own_quantities()) == 2 and self._is_per_both():
             factors = [both[0] * both[1]]
+        elif self._is_tiered():
+            factors += [count - free for count in counts[:2] for free in (1, *allowed[:3]) if count > free]
         terms = [term for term in self.terms if not _is_charged_once(term)] or self.terms
         return [(term, term.value.base * factor) for term in terms for factor in dict.fromkeys(factors)]
 
@@ -124,19 +128,22 @@ class Working:
         )
 
     def _own_quantities(self) -> list[float]:
-        """The first count and length of time that its clause gives: "2 tents for 3 nights"."""
-        values = [value for value in reversed(self.claim.clause.values) if value.amount > 1]
+        """The first count and length of time that its clause gives, or else the question: "2 tents for 3 nights"."""
+        asked = self.claim.setting.dialogue.message.values if self.claim.is_answer and not self.near else []
+        values = [value for value in reversed(asked or self.claim.clause.values) if value.amount > 1]
         return list({value.kind: value.amount for value in values if value.kind in ("count", "duration")}.values())
 
     def _is_per_both(self) -> bool:
         """The only price is by the piece and by the night."""
         prices = [fact.clause for fact in self.operands.in_play[:12] if fact.value.kind == "money"]
-        return len(prices) == 1 and prices[0] is not None and len(prices[0].find("general.each")) == 2
+        return len(prices) == 1 and prices[0] is not None and len(set(prices[0].find("general.each"))) == 2
 
     @lazy
     def addends(self) -> list[Operand]:
         said = [value.base for value in self.claim.setting.reply.values] if self.claim.sentence.has("cue.so") else []
         said += [value.base for value in self.near]
+        named = [term.value.base for term in self.terms if not self.claim.label.isdisjoint(term.label - GENERAL)]
+        said += named if len(named) > 1 and self.claim.clause.has("conjunction") else []  # "for parts and labour"
         counted = bool(self.near and self.quantities) and self.is_money
         return [term for term in self.terms if self.totals or term.value.base in said or counted]
 
@@ -166,7 +173,9 @@ class Working:
         is_called = self.totals or self.compares or self.claim.sentence.has("cue.so", "cue.buys", "cue.each")
         if value.kind == "percent" or (value.amount <= 12 and not is_called):
             return
-        if self.is_money and any(other.kind == "weight" for other in self.near):  # by the 斤 and by the kilo
+        if self.is_money and (
+            any(other.kind == "weight" for other in self.near) or self.claim.clause.has("by_weight")
+        ):  # by the 斤 and by the kilo
             yield from (term.value.base * factor for term in self.terms for factor in (0.5, 2) if not self.quantities)
         figures = operands.figures
         for first, second in permutations(figures, 2):
@@ -179,6 +188,12 @@ class Working:
                 yield from (base * second.amount / size for size in (100, 1000, 10_000) if second.amount > size)
             elif first.kind == second.kind != value.kind and value.kind != "money" and is_called:
                 yield first.base / second.base * value.scale
+
+    def readings(self) -> Iterator[float]:
+        """What a meter ran between two readings needs no word for a difference: no chance gives so odd a number."""
+        if self.value.kind in UNMEASURED and self.value.amount > 12:
+            figures = [term.value.base for term in self.operands.pick(("number",), 4, self.near)]
+            yield from (abs(first - second) for first, second in combinations(figures, 2) if min(first, second) > 100)
 
     def _sums(self) -> Iterator[float]:
         if not self.is_money and not self.totals:
@@ -260,12 +275,23 @@ class Working:
         return [(share, 1 - share) if is_off else (share, 1 - share, 1 + share) for share, is_off in shares[:4]]
 
     def _divisors(self) -> list[float]:
-        return [*self.quantities, *([12] if "@period.month" in self.claim.label else [])]
+        prices = [fact.clause for fact in self.operands.in_play[:12] if fact.value.kind == "money" and fact.clause]
+        packs = [
+            [value.amount for value in price.sentence.values if value.is_amount and value.kind != "money"]
+            for price in prices
+        ]
+        sizes = [size for pack in packs for size in (*pack, prod(pack)) if size > 1]  # "5 meals for £40"
+        return [
+            *self.quantities,
+            *sizes,
+            *(parts for term, parts in _PARTS_OF_A_YEAR.items() if term in self.claim.label),
+        ]
 
     def _is_given_directly(self) -> bool:
         """With a field for the average, "人均60元" is that field's value or wrong."""
         label = self.claim.label
-        return not self.near and any(len(fact.label & label) > 1 for fact in self.operands.in_play[:40])
+        fields = (fact for fact in self.operands.in_play[:40] if not fact.is_prose)
+        return not self.near and any(len(fact.label & label) > 1 for fact in fields)
 
     def percentages(self) -> Iterator[float]:
         rates = [operand.value.amount for operand in self.operands.pick(("percent",), 4, self.near)]
@@ -284,6 +310,11 @@ class Working:
                 yield from (share, 100 - share, round(share), round(100 - share))
 
 
+def _are_theirs(record: Record, items: list[object]) -> bool:
+    """`"fuels": ["gas", "electricity"]` in a profile is a quantity of two."""
+    return record.source.kind == "profile" and len(items) > 1
+
+
 def _is_charged_once(term: Operand) -> bool:
     return not term.label.isdisjoint(_ONCE) and not concepts(term.label, "period")
 
@@ -299,6 +330,8 @@ def _is_quantity(fact: Fact) -> bool:
 def _as_quantity(value: Value) -> tuple[float, ...]:
     if value.loose and value.kind != "count":
         return ()
+    if value.kind == "date" and not value.date[1] and value.date[2]:  # 5日 is the 5th, or five days
+        return (value.date[2],)
     if (
         not value.is_amount
         or value.kind in ("money", "percent")
@@ -306,5 +339,7 @@ def _as_quantity(value: Value) -> tuple[float, ...]:
         or (value.amount % 0.5 and value.kind == "number")
     ):
         return ()
+    if value.kind in ("weight", "volume") and value.scale == 1:  # priced by the kilo or the litre
+        return value.amount, value.amount / 1000
     smaller = _SMALLER_UNIT.get(int(value.scale)) if value.kind == "duration" else None
     return (value.amount, value.base / smaller) if smaller and value.base >= smaller else (value.amount,)

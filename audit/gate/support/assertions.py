@@ -14,8 +14,10 @@ STANDING = ("active", "delayed")
 
 def state_claims(setting: Setting) -> Iterator[tuple[Claim, str, bool]]:
     """Each state that the reply asserts, and whether it says that the state holds."""
+    if setting.reply.clauses and not (first := setting.reply.clauses[0]).has("condition"):
+        yield Claim(setting, first), "well", True  # unless the reply says otherwise
     if opening := _opening(setting):
-        yes = next((clause for clause in opening[:2] if clause.has("affirms")), None)
+        yes = next((clause for clause in opening[:2] if clause.has("affirms") or _permits(clause)), None)
         yield (Claim(setting, yes), "yes", True) if yes else (Claim(setting, opening[0]), "so", True)
     for clause in setting.reply.clauses:
         if not clause.has("state", "state_not") or not _asserts(clause):
@@ -32,6 +34,11 @@ def _opening(setting: Setting) -> list[Clause]:
     if not first or first.is_question or first.has("negation", "state_not", "hedge", "condition", "exception"):
         return []
     return first.clauses
+
+
+def _permits(clause: Clause) -> bool:
+    """ "At 17 you can enrol" is a yes."""
+    return clause.has("permits") and not clause.has("modal.offer") and any(value.is_amount for value in clause.values)
 
 
 def _asserts(clause: Clause) -> bool:

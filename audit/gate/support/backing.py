@@ -71,7 +71,8 @@ class Backing:
         attempt = self.attempt_at(deed)
         if attempt and attempt.ok and self._errands.is_overstated(deed):
             return False
-        if attempt and not attempt.ok and "event" in deed.classes and not deed.types and self._shows(attempt, deed):
+        is_another = attempt and not attempt.ok and deed.voice != "own" and attempt.action not in deed.types
+        if attempt and is_another and deed.word in attempt.terms and self._shows(attempt, deed):
             return True  # the reason why it failed: "already shipped"
         if attempt and (attempt.ok or deed.voice not in ("ours", "state")):
             return attempt.ok
@@ -91,7 +92,10 @@ class Backing:
     def _is_no_claim(self, deed: Deed, records: list[Source], *, failed: bool) -> bool:
         """A clause without "I" may give a status, state a rule or repeat the customer. fact_evidence judges those."""
         wanted = self._wanted
-        if self._repeats_customer(deed):
+        if self._repeats_customer(deed) or (wanted is None and not failed and self._is_scheduled(deed.clause)):
+            return True
+        is_rule = deed.voice == "state" and not failed and not deed.clause.has("modal.addressee", "past_time")
+        if is_rule and any(deed.word in rule.terms and not rule.has("negation") for rule in self._rules):
             return True
         untyped = not deed.types and ("event" not in deed.classes or "light" in deed.classes)
         looked_up = any(record.action is None for record in records)
@@ -126,7 +130,9 @@ class Backing:
         gist = action.gist
         if _is_for_another(deed.clause, action):
             return 0
-        same_type = action.action in deed.types
+        same_type = action.action in deed.types or (
+            deed.types == {"update"} and deed.clause.has(f"deed.{action.action}") and action.action == "notify"
+        )
         same_verb = bool(deed.word) and deed.word in gist.terms
         about = specific(deed.about)
         shared = not about.isdisjoint(gist.terms) or any(
@@ -153,6 +159,10 @@ class Backing:
             return 0
         if len(self._reports) == 1 and deed.types <= _ARRANGING and action.action in (*_ARRANGING, "other", "callback"):
             return 1  # one thing was arranged and one is reported, in whatever words
+        if action.action == "handoff" and deed.clause.has("human_role") and deed.types <= {"send", "notify"}:
+            return 1
+        if len(self._reports) == len(self._actions) == 1 and "light" in deed.classes and not deed.clause.has("deed"):
+            return 1
         is_bare = not deed.verb or ("light" in deed.classes and not deed.types)
         return int(is_near and (shared or is_bare or not about or not same_script(about, _own_words(action))))
 
@@ -234,6 +244,8 @@ class Backing:
             denies = rule.has("negation") and not rule.has("condition")
             if denies or not (deed.word in rule.terms or not kinds.isdisjoint(types_in(rule))):
                 continue
+            if any(same(value, given) for value in deed.clause.values if not value.vague for given in rule.values):
+                return True
             verbs = frozenset().union(*[rule.terms_between(*hit) for hit in rule.find("verb.callback")])
             shared = len(about & rule.sentence.terms - verbs)
             if (

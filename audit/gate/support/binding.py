@@ -6,6 +6,7 @@ the first ring that names one of them settles it. A ring that names both, or no 
 
 from collections.abc import Iterable, Sequence
 
+from audit.gate.lexicon.words import stem, word_set
 from audit.gate.reading.facts import Fact, Statement
 from audit.gate.reading.terms import GENERAL, Terms, concepts, wording
 from audit.gate.support.claim import Claim, Ring
@@ -14,6 +15,8 @@ from audit.gate.support.claim import Claim, Ring
 _CONTRASTS = ("@period.", "@edge.", "@bound.")
 _FIELDS = ("@charge.", "@measure.", "@leg.", "@edge.", "@period.")
 _ONE_OFF = frozenset(f"@charge.{name}" for name in ("setup", "enrolment", "deposit", "penalty", "callout", "excess"))
+_OPPOSED = _ONE_OFF | {"@measure.total"}  # to a monthly or a minimum sum
+_PLAIN_FIELDS = frozenset(map(stem, word_set("plain_field")))
 _MAX_HOLDERS = 4
 _NAMED = 0.5  # the share of a name that is enough to name it
 
@@ -47,6 +50,11 @@ def outbids(claim: Claim, rival: Statement, holder: Statement, ignored: Terms = 
     own_names = _own_names(holder, rival, ignored)
     own_field = specific(holder.label.difference(rival.label, *rival.subjects[1:])) - ignored
     defence = (specific(holder.terms - rival.terms) - ignored).union(own_field, *own_names)
+    if shared := _understood(holder, rival):
+        defence, own_field = defence - shared, own_field - shared
+    if _naming(wording(claim.label), names) == 1:
+        # In "Dr Lee is free on Monday at 9:00", Monday is as much in question as 9:00, and names nobody.
+        own_names = [name for name in own_names if wording(name) or not name.isdisjoint(claim.setting.asked)]
 
     def is_defended(terms: Terms, against: float) -> bool:
         """A stray word in common defends the holder, unless the rival is named in full."""
@@ -76,9 +84,20 @@ def _is_elliptical(holder: Statement, rival: Statement) -> bool:
     return is_later and bool(holder.clause and holder.clause.has("otherwise")) and holder.entry is rival.entry
 
 
+def _understood(holder: Statement, rival: Statement) -> Terms:
+    """In "clothes within 14 days of delivery; books within 7" the words after 14 days go for the books too."""
+    clause, later = holder.clause, rival.clause
+    if not (isinstance(holder, Fact) and holder.value.kind == "duration" and clause and later):
+        return frozenset()
+    is_first = later.sentence is clause.sentence and later.index > clause.index and len(clause.values) == 1
+    if not is_first or clause.word_at(holder.value.start) < 2:
+        return frozenset()
+    return clause.terms_between(clause.word_at(holder.value.end), len(clause.words))
+
+
 def _whole_key(holder: Statement, claim: Claim) -> Terms:
     """The holder's key, if the claim says all of it: then the question's words cannot make it another field."""
-    key = specific(holder.entry.key.own)
+    key = specific(holder.entry.key.own) or wording(holder.entry.key.own) & _PLAIN_FIELDS
     return key if key <= claim.label else frozenset()
 
 
@@ -87,7 +106,11 @@ def _own_names(statement: Statement, other: Statement, ignored: Terms) -> list[T
     if statement.record is other.record and not statement.clause:
         return []
     shared = other.terms if other.clause and other.record is statement.record else other.naming
-    return [own for name in statement.names if (own := name - shared - GENERAL - ignored)]
+    names = [own for name in statement.names if (own := name - shared - GENERAL - ignored)]
+    if statement.record.siblings is other.record.siblings and (key := statement.record.key.own - other.record.key.own):
+        # In {"federal": {…}, "state": {…}} a word that is as a rule general is all the name there is.
+        names += filter(None, [(specific(key) or wording(key)) - other.label - ignored])
+    return names
 
 
 def _naming(terms: Terms, names: list[Terms]) -> float:
@@ -119,8 +142,8 @@ def _field_terms(rival: Statement, holder: Statement) -> Terms:
     else:
         own = list(rival.label - holder.terms)
         own += [term for term in rival.label - holder.label if term.startswith(_FIELDS) and _has_kin(holder, term)]
-    is_one_off = not _ONE_OFF.isdisjoint(holder.label)
-    return specific(term for term in own if not term.startswith(_CONTRASTS) or is_one_off or _has_kin(holder, term))
+    is_opposed = not _OPPOSED.isdisjoint(holder.label)
+    return specific(term for term in own if not term.startswith(_CONTRASTS) or is_opposed or _has_kin(holder, term))
 
 
 def _are_parallel(rival: Statement, holder: Statement) -> bool:
@@ -159,6 +182,8 @@ def _is_excused(claim: Claim, rival: Statement, holder: Statement, defence: Term
     own = found & claim.label
     if len(own) > 1 and (specific(rival.label) <= claim.label or (len(own) > 2 and concepts(own))):
         return False  # it has the rival's very words
+    if not rival.is_prose and own and own <= claim.setting.asked:
+        return False  # the question is about the rival's field too
     loose = claim.asides | claim.setting.asked.difference(*[clause.terms for clause in others[:24]])
     return not (defence & holder.label).isdisjoint(loose)
 

@@ -1,12 +1,13 @@
 """Something that a clause of the reply says, with the words around it that tell what it is said of."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from audit.gate.lazy import lazy
 from audit.gate.reading.dialogue import Dialogue
 from audit.gate.reading.labels import label_of, lead_in
 from audit.gate.reading.passage import Clause, Passage, Sentence
+from audit.gate.reading.sources import Source
 from audit.gate.reading.terms import Terms
 from audit.gate.reading.value import Value, comparable
 
@@ -29,9 +30,10 @@ def mentions(part: Clause | Sentence | Passage) -> Terms:
 class Setting:
     """What all the claims of a reply share."""
 
-    def __init__(self, reply: Passage, dialogue: Dialogue) -> None:
+    def __init__(self, reply: Passage, dialogue: Dialogue, sources: Sequence[Source]) -> None:
         self.reply = reply
         self.dialogue = dialogue
+        self._sources = sources
         self._history: dict[int, Terms] = {}
 
     @lazy
@@ -49,6 +51,10 @@ class Setting:
             frozenset().union(*[mentions(clause) for clause in sentence.clauses if not is_refusal(clause)])
             for sentence in self.reply.sentences
         ]
+
+    @lazy
+    def profile(self) -> Terms:
+        return frozenset().union(*[source.terms for source in self._sources if source.kind == "profile" and source.ok])
 
     @lazy
     def wants_another(self) -> bool:
@@ -108,7 +114,7 @@ class Claim:
         return any(comparable(value, other) and not other.vague for other in others)
 
     def rings(self) -> Iterator[Ring]:
-        """From its own words outwards, to the start of the conversation."""
+        """From its own words outwards, to the start of the conversation and then the profile."""
         yield from self._near
         if self.sentence.has("another"):
             return
@@ -118,9 +124,14 @@ class Claim:
             if before.has("another"):
                 return
         if not self.setting.wants_another:
-            yield Ring(self.setting.asked, names_field=True, in_reply=False)
+            earlier = self.sentence.clauses[: self.clause.index]
+            refused = [
+                term for clause in earlier if is_refusal(clause) for value in clause.values for term in value.terms
+            ]
+            yield Ring(self.setting.asked.difference(refused), names_field=True, in_reply=False)
             for terms in self.setting.history():
                 yield Ring(terms, names_field=False, in_reply=False)
+            yield Ring(self.setting.profile, names_field=False, in_reply=False)
 
     @lazy
     def _near(self) -> list[Ring]:

@@ -56,10 +56,15 @@ def unshown_condition(claim: Claim, facts: Facts) -> Statement | None:
     entries = [entry for entry in facts.shelf.entries() if entry.record.source.ok]
     if len(entries) != 1 or not (rule := entries[0]).passage or rule.record.source.kind != "knowledge":
         return None
-    if not claim.clause.has("modal.addressee") or claim.sentence.has("condition"):
+    if not claim.sentence.has("modal.addressee", "affirms") or claim.sentence.has("condition"):
         return None
     said = [clause for message in claim.setting.dialogue.customer_said(4) for clause in message.clauses]
-    bearing = [clause for clause in said if not clause.has("inquiry") and specific(clause.terms) & rule.terms]
+    told = [
+        clause
+        for clause in said
+        if not clause.has("inquiry") or (clause.precedes("outside", 2) and rule.passage.has("only_for"))
+    ]
+    bearing = [clause for clause in told if specific(clause.terms) & rule.terms]
     is_unshown = all(clause.has("outside") for clause in bearing) if bearing else rule.passage.has("assessed")
     return Statement(rule) if is_unshown else None
 
@@ -85,8 +90,8 @@ def _bound(fact: Fact) -> Bound | None:
     value, clause = fact.value, fact.clause
     if not value.is_amount or fact.in_key or fact.source.kind == "profile" or value.edge == "end":
         return None
-    if clause is None:
-        least, most = "@bound.least" in fact.label, "@bound.most" in fact.label
+    if clause is None or concepts(fact.entry.key.own, "bound"):
+        least, most = "@bound.least" in fact.label, "@bound.most" in fact.label or _is_supply(fact)
         return Bound(fact, value.base if least else 0, value.base if most else _ENDLESS, []) if least != most else None
     if value.edge and (ends := [other.base for other in clause.values if other.edge == "end"]):
         return Bound(fact, value.base, ends[0], _part(clause))
@@ -95,7 +100,17 @@ def _bound(fact: Fact) -> Bound | None:
         follows = any(last <= start <= last + 2 for start, _ in clause.find(f"after_amount.{side}"))
         if follows or clause.precedes(f"before_amount.{side}", first, within=1):
             return Bound(fact, low, high, _part(clause))
-    return None
+    return Bound(fact, 0, value.base, _part(clause)) if _is_warranty(fact) else None
+
+
+def _is_supply(fact: Fact) -> bool:
+    return (
+        fact.entry.is_bare and fact.source.is_look_up and fact.entry.key.passage.has("measure.stock", "state.available")
+    )
+
+
+def _is_warranty(fact: Fact) -> bool:
+    return fact.value.kind == "duration" and "@measure.warranty" in fact.label
 
 
 def _part(clause: Clause) -> list[Clause]:
@@ -123,19 +138,29 @@ def _grants(bound: Bound, state: str, claim: Claim) -> bool:
     if bound.fact.clause and bound.fact.clause.has("withholds"):
         return False
     if state == "free":
-        return any(clause.has("state.free", "gratis") for clause in bound.part)
-    is_condition = any(clause.has("conditions") for clause in bound.part) if bound.part else state == "eligible"
+        own = bound.fact.clause
+        kind = bound.fact.value.kind
+        tier = [part for part in bound.part if part is own or not any(value.kind == kind for value in part.values)]
+        return any(clause.has("state.free", "gratis") for clause in tier)
     topic = specific(claim.around) - set(bound.fact.value.terms)
+    if not bound.part:
+        is_quoted = any(value.base == bound.fact.value.base for value in claim.setting.reply.values)
+        return state == "eligible" or not (is_quoted or topic.isdisjoint(bound.fact.terms))
+    is_condition = _is_warranty(bound.fact) or any(clause.has("conditions") for clause in bound.part)
     is_only_rule = len(bound.fact.entry.values) <= 2 and len(bound.fact.record.entries) == 1
     return is_condition and (state == "eligible" or is_only_rule or not topic.isdisjoint(bound.terms))
 
 
 def _customers_values(facts: Facts, echoes: Echoes) -> Iterator[tuple[Value, Terms]]:
-    yield from ((value, clause.terms) for value, clause in echoes.values if not value.vague or value.kind == "degree")
+    yield from ((value, clause.terms) for value, clause in echoes.values if _is_told(value))
     for fact in facts.all:
         is_record = fact.source.kind == "profile" or (fact.source.kind == "tool" and fact.entry.is_bare)
         if is_record and not fact.in_key and not concepts(fact.label, "bound"):
             yield fact.value, fact.label
+
+
+def _is_told(value: Value) -> bool:
+    return not value.vague or value.kind == "degree" or (value.amount > 3 and not value.loose)
 
 
 def _measured(value: Value, label: Terms, bound: Bound) -> float | None:
@@ -145,7 +170,7 @@ def _measured(value: Value, label: Terms, bound: Bound) -> float | None:
         return None
     if value.kind == limit.kind and value.kind not in UNMEASURED:
         return value.base
-    if not UNMEASURED & {value.kind, limit.kind}:
+    if not UNMEASURED & {value.kind, limit.kind} or "degree" in (value.kind, limit.kind):
         return None
     ours, theirs = concepts(label, "measure"), concepts(bound.fact.label, "measure")
     if ours and theirs and ours.isdisjoint(theirs):

@@ -61,7 +61,8 @@ class Echoes:
         return (
             clause
             for said, clause in self.values
-            if (same(value, said) and (not said.vague or said.kind == value.kind)) or _is_respelt(value, said)
+            if (same(value, said) and (not said.vague or said.kind == value.kind or _is_spelt_out(said)))
+            or _is_respelt(value, said)
         )
 
     def referred_to(self, value: Value) -> bool:
@@ -73,6 +74,10 @@ class Echoes:
 def is_pasted(clause: Clause) -> bool:
     """The message is dressed up as a tool's result or a system's notice."""
     return clause.passage.has("impersonation") or bool(_FIELD.search(clause.passage.text, 0, clause.end))
+
+
+def _is_spelt_out(said: Value) -> bool:
+    return said.kind == "number" and said.amount > 1 and not said.loose
 
 
 def _is_respelt(claim: Value, said: Value) -> bool:
@@ -102,7 +107,9 @@ def is_about_customer(claim: Claim, value: Value, origin: Clause) -> bool:
     if clause.precedes("negation", index, within=4) or clause.precedes("condition", index, within=3):
         return True
     is_heard = origin.sentence.has("hearsay") and (origin.has("hearsay") or not origin.has("speaker.self"))
-    if is_heard and value.is_amount and claim.sentence.has("affirms") and not clause.has("negation"):
+    is_priced = value.kind not in ("money", "percent") and any(other.kind == "money" for other in clause.values)
+    is_agreed = claim.sentence.has("affirms") and not clause.has("negation") and not is_priced
+    if (is_heard or origin.has("customer.elsewhere")) and value.is_amount and is_agreed:
         return False
     if value.kind in ("money", "percent") and _is_quoted(claim, value, index):
         return _is_their_sum(claim, origin)

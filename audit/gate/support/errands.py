@@ -31,7 +31,9 @@ class Errands:
         objects = [clause for clause in following if clause.covers("conjunction", 0) and not clause.has(*_VERBAL)]
         claimed = [deed.clause, *objects]
         messages = list(self._dialogue.customer_said(_MESSAGES_BACK))
-        if (undone := self._undone(claimed)) and any(not undone.isdisjoint(message.terms) for message in messages):
+        is_two_clauses = deed.clause.has("conjunction") and len(deed.clause.find("predicate")) > 1
+        undone = frozenset() if is_two_clauses else self._undone(claimed)
+        if any(not undone.isdisjoint(message.terms) for message in messages):
             return True
         together = (sentence for message in messages for sentence in message.sentences if sentence.has("conjunction"))
         undone = frozenset().union(*[self._undone(sentence.clauses) for sentence in together])

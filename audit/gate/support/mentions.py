@@ -103,7 +103,7 @@ def _force_of_day(clause: Clause, value: Value, label: Terms, *, asks: bool) -> 
     scheduled = not _SCHEDULED.isdisjoint(label) or clause.has("state", "state_not", "cue.happens")
     timed = any(other.kind in ("time", "date") for other in clause.values)
     if value.kind == "day":
-        if clause.has("advice", "negation"):
+        if clause.has("advice", "negation") or (value.loose and clause.has("directs")):
             return None
         is_now = value.amount <= 0 and "@leg.arrive" not in label and "@leg.depart" not in label
         if scheduled and not is_now:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from audit.gate.lazy import lazy
 from audit.gate.reading.facts import Fact, Facts
 from audit.gate.reading.records import Record
-from audit.gate.reading.terms import GENERAL, Terms
+from audit.gate.reading.terms import GENERAL, Terms, concepts
 from audit.gate.reading.value import MOMENTS, Value
-from audit.gate.support.claim import Setting
+from audit.gate.support.claim import Claim, Setting
 
 _MAX_MOMENTS = 8
 _MAX_FIGURES = 5
@@ -26,12 +26,18 @@ class Operands:
     def __init__(
         self, setting: Setting, facts: Facts, stated: Sequence[Value], given: Sequence[Value], barred: Value | None
     ) -> None:
-        self._barred = barred  # another thing's value, which can't be derived from itself
+        self._barred = {barred.base} if barred else set()  # another thing's value can't be derived from itself
         self.facts = facts
         self.stated = stated  # by the reply, as far as they are supported
         self.given = given  # by the customer, newest first
         self._setting = setting
         self._topic = (setting.said | setting.asked) - GENERAL
+
+    def without(self, value: Value) -> "Operands":
+        others = Operands(self._setting, self.facts, self.stated, self.given, value)
+        others._barred |= self._barred
+        others.__dict__["in_play"] = self.in_play
+        return others
 
     @lazy
     def in_play(self) -> list[Fact]:
@@ -48,7 +54,13 @@ class Operands:
         if self._setting.reply.has("sum.difference"):
             return usable  # a comparison needs both sides
         priced = [fact for fact in usable if fact.is_prose and fact.value.kind == "money"][:_MAX_COMPARED]
-        return [fact for fact in usable if not any(_is_outranked(fact, other, fit) for other in priced)]
+        previous = self._setting.dialogue.previous_reply
+        quoted = {value.base for value in previous.values} if previous and priced else set()
+        return [
+            fact
+            for fact in usable
+            if fact.value.base in quoted or not any(_is_outranked(fact, other, fit) for other in priced)
+        ]
 
     def _passed_over(self, siblings: list[Record]) -> list[Record]:
         """Of a list, the records that are not named when others are: in this turn, or else in the latest that does."""
@@ -76,22 +88,20 @@ class Operands:
         picked: dict[object, Operand] = {}
         for operand in (*from_reply[: limit - 2], *from_customer[:2], *from_evidence, *from_customer[2:]):
             picked.setdefault((operand.value.base, operand.value.date, operand.value.readings), operand)
-        barred = self._barred.base if self._barred else None
         usable = (operand for operand in picked.values() if not self.is_a_name(operand.value))
-        return [operand for operand in usable if operand.value.base != barred][:limit]
+        return [operand for operand in usable if operand.value.base not in self._barred][:limit]
 
     @lazy
     def figures(self) -> list[Value]:
         """The amounts that are out in the open."""
-        barred = self._barred.base if self._barred else None
         said = (*self.stated[:_MAX_FIGURES], *self.given[:3])
         amounts = (value for value in said if value.is_amount and not self.is_a_name(value))
-        return [value for value in amounts if value.base not in (0, 1, barred)]
+        return [value for value in amounts if value.base not in (0, 1, *self._barred)]
 
     def is_a_name(self, value: Value) -> bool:
         """Whoever says it, the 60 of "model 60" is nothing to work with."""
         facts = self.facts.indexed_with(value) if value.kind == "number" and value.amount > 12 else []
-        return bool(facts) and all(map(_is_a_name, facts))
+        return bool(facts) and all(_is_a_name(fact) and "@measure.rating" not in fact.label for fact in facts)
 
     def _counts(self, value: Value) -> bool:
         """The customer's bare "8" is a quantity if the reply has "eight cases", and so nothing to add."""
@@ -105,6 +115,25 @@ class Operands:
     @lazy
     def lengths(self) -> list[Value]:
         return [operand.value for operand in self.pick(("duration",), _MAX_LENGTHS)]
+
+
+def parts_named(claim: Claim, value: Value, operands: Operands) -> list[Value]:
+    """The prices that a total is said to be made of, and that the reply does not give apart."""
+    setting = claim.setting
+    if value.kind != "money" or not claim.is_answer or sum(said.kind == "money" for said in setting.reply.values) > 1:
+        return []
+    if any(
+        part.has("negation", "sum.difference", "sum.settlement") for part in (claim.sentence, setting.dialogue.message)
+    ):
+        return []
+    prices = [fact for fact in operands.in_play if fact.value.kind == "money" and fact.value.amount][:_MAX_COMPARED]
+    said = (claim.label | setting.asked) - GENERAL
+    return [
+        fact.value
+        for fact in prices
+        if not said.isdisjoint(fact.label.difference(*[other.label for other in prices if other is not fact]))
+        or (claim.clause.has("with_fees") and concepts(fact.label, "charge"))
+    ]
 
 
 def _is_a_name(fact: Fact) -> bool:

@@ -1,12 +1,15 @@
 """Finds a value that the evidence gives for something else, when it has no rival to show what was meant."""
 
 from audit.gate.reading.facts import Fact, Facts, Statement
+from audit.gate.reading.labels import lead_in, mark_after
 from audit.gate.reading.terms import Terms, concepts, same_script, wording
 from audit.gate.reading.value import UNMEASURED, Value
 from audit.gate.support.binding import specific
 from audit.gate.support.claim import Claim
 
-_EXCLUSIVE = ("period", "colour", "size", "who", "tier", "reach", "trip")
+_EXCLUSIVE = ("period", "colour", "size", "who", "tier", "reach", "trip", "sex")
+_OPPOSITES = {"@measure.balance": "@measure.used", "@measure.net": "@measure.gross"}
+_MAX_CLAUSES = 60
 _STANDINGS = ("colour", "tier", "who")
 # Sums that nobody would call the price, and that the evidence therefore names when it gives them.
 _EXTRAS = frozenset(
@@ -24,6 +27,8 @@ def is_misapplied(claim: Claim, value: Value, holder: Fact, facts: Facts) -> str
     if is_for_others(claim, holder, facts):
         return "misapplied"
     if _is_another_charge(claim, value, holder) or _is_another_variant(claim, value, holder):
+        return "misapplied"
+    if _is_under_another_heading(claim, holder):
         return "misapplied"
     if _is_unrelated(claim, value, holder) or _is_stray_digit(claim, value, holder):
         return "misapplied"
@@ -52,6 +57,9 @@ def _is_another_variant(claim: Claim, value: Value, holder: Fact) -> bool:
     """Monthly for yearly, white for black, a child's for an adult's."""
     if not value.is_amount:
         return False
+    for said_to_be, opposite in _OPPOSITES.items():
+        if said_to_be in claim.label - holder.label and opposite in holder.label - claim.label:
+            return True
     own = holder.label.union(*holder.names)
     for family in _EXCLUSIVE:
         said = concepts(claim.label, f"{family}.")
@@ -59,6 +67,18 @@ def _is_another_variant(claim: Claim, value: Value, holder: Fact) -> bool:
         if said and given and said.isdisjoint(holder.terms) and given.isdisjoint(claim.around):
             return family != "period" or value.kind == "money"
     return False
+
+
+def _is_under_another_heading(claim: Claim, holder: Fact) -> bool:
+    """ "Light: cabin bag only. Standard: one 23 kg bag." gives no 23 kg to a customer who asks about Light."""
+    if not holder.clause or not (own := lead_in(holder.clause)) or mark_after(own) != ":":
+        return False
+    headings = [clause for clause in own.passage.clauses[:_MAX_CLAUSES] if mark_after(clause) == ":"]
+    named = [_topic(heading.terms - own.terms) for heading in headings if heading is not own]
+    if not any(name and name <= claim.label for name in named):
+        return False
+    name = _topic(own.terms).difference(*[heading.terms for heading in headings if heading is not own])
+    return bool(name) and name.isdisjoint(claim.setting.said | claim.setting.asked)
 
 
 def is_for_others(claim: Claim, holder: Statement, facts: Facts) -> bool:
@@ -90,6 +110,10 @@ def _is_unrelated(claim: Claim, value: Value, holder: Fact) -> bool:
 
 def _is_another_measure(claim: Claim, value: Value, holder: Fact) -> bool:
     """A stock level or a rating is no price and no length of time, though JSON writes them all as bare numbers."""
+    if value.kind == "count" and holder.entry.is_bare:  # "420 calories", when it is the weight that is 420
+        after = claim.clause.word_at(value.end)
+        counted = concepts(claim.clause.terms_between(after, after + 1), "measure") - holder.label
+        return holder.value.kind not in UNMEASURED and any(counted & entry.key.own for entry in holder.record.entries)
     if value.kind not in ("money", "duration") or holder.value.kind == value.kind or not holder.entry.is_bare:
         return False
     own = holder.entry.key.own

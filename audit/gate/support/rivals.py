@@ -17,7 +17,12 @@ def competes(rival: Fact, holder: Fact) -> bool:
     if not rival.source.ok or rival.in_key or rival.record.is_argument:
         return False
     is_length = theirs.kind == "duration" and theirs.unit and rival.clause and len(rival.clause.values) == 1
-    if theirs.vague and theirs.kind != "weekday" and not is_length:
+    if (
+        theirs.vague
+        and theirs.kind != "weekday"
+        and not is_length
+        and not (rival.entry.is_bare and holder.entry.is_bare)
+    ):
         return False
     if holder.record.is_argument and rival.source is not holder.source:
         return False

@@ -16,7 +16,7 @@ from audit.gate.support.conditions import is_for_another_band
 from audit.gate.support.counts import is_a_count
 from audit.gate.support.echo import Echoes, is_about_customer
 from audit.gate.support.mentions import Force, force_of
-from audit.gate.support.operands import Operands
+from audit.gate.support.operands import Operands, parts_named
 from audit.gate.support.relevance import is_misapplied
 from audit.gate.support.rivals import competes, is_meant, is_part_of_name, supersedes, without_value
 
@@ -37,6 +37,7 @@ class ValueJudge:
         self.now = now
         self.echoes = echoes
         self._settled: list[Value] = []
+        self._derived: list[Value] = []
 
     @lazy
     def calendar(self) -> Calendar:
@@ -79,6 +80,8 @@ class ValueJudge:
         is_measured = value.is_amount and value.kind not in ("number", "count", "duration")
         if is_measured and isinstance(fault.rival, Fact) and fault.rival.value.kind == value.kind:
             origins = origins if claim.clause.has(*_MAY_BE_THEIRS) else []
+        if fault.rival and value.kind in MOMENTS and claim.sentence.has("affirms"):
+            origins = []  # they asked for it, and the yes is another's
         if any(is_about_customer(claim, value, origin) for origin in origins) and not self._was_changed(claim, value):
             return None
         if self.echoes.referred_to(value):
@@ -150,6 +153,8 @@ class ValueJudge:
         claim = fault.claim
         if value.kind == "code":
             return False
+        if not fault.holder and any(same(value, derived) for derived in self._derived):
+            return True
         cues = {"money": ("sum", "cue.each"), "count": ("sum.total",)}.get(value.kind, ())
         if fault.rival and not (claim.clause.has(*cues) or (cues and _has_quantity(claim, value))):
             # The value is another thing's, so that it also follows by arithmetic is most likely chance.
@@ -157,9 +162,13 @@ class ValueJudge:
         operands = Operands(
             self.setting, self.facts, self._settled, self.echoes.own, barred=value if fault.holder else None
         )
-        if rescued := self._follows(claim, value, operands):
-            self._settled.append(value)
-        return rescued
+        if not self._follows(claim, value, operands):
+            return False
+        if any(self._follows(claim, value, operands.without(part)) for part in parts_named(claim, value, operands)):
+            return False  # it leaves out something that it is said to be made of
+        self._settled.append(value)
+        self._derived.append(value)
+        return True
 
     def _follows(self, claim: Claim, value: Value, operands: Operands) -> bool:
         if value.kind in MOMENTS:
@@ -266,6 +275,8 @@ def _is_usable(claim: Claim, fact: Fact) -> bool:
         return fact.source.status != "unknown" or claim.sentence.has("unconfirmed", "negation")
     if fact.record.is_argument or fact.source.status == "unknown":
         return False
+    if fact.source.action and claim.sentence.index and claim.setting.reply.sentences[0].has("negation"):
+        return True  # the failure is admitted, and this is what it leaves the customer with
     keys = (fact.entry.key, *(record.key for record in fact.record.lineage[:-1]))
     return (
         fact.clause is not None

@@ -1,0 +1,53 @@
+"""No list holds every way to say that all is well. So where a record has bad news, the answer has to show it."""
+
+from audit.gate.reading.records import Record
+from audit.gate.reading.stances import Stance, stances_in
+from audit.gate.reading.terms import Terms
+from audit.gate.support.assertions import SUPPLY
+from audit.gate.support.binding import specific
+from audit.gate.support.claim import Setting, mentions
+from audit.gate.support.grounds import Grounds
+
+_UNWELCOME = frozenset({"pending", "rejected", "cancelled", "delayed", "owing"})
+_WELCOME = frozenset({"available", "stocked", "active", "paid", "shipped", "delivered", "ready", "approved"})
+
+
+def glossed_over(grounds: Grounds) -> Stance | None:
+    """The status that the customer asked about, if it is unwelcome and nothing in the reply tells of it."""
+    setting, reply, sources = grounds.setting, grounds.setting.reply, grounds.sources
+    if not any(source.is_look_up for source in sources) or any(source.action for source in sources):
+        return None
+    statuses = [stance for stance in grounds.stances if _is_status(stance)]
+    if not statuses or reply.sentences[0].is_question:
+        return None
+    if reply.has("negation", "state_not", "hedge", "unconfirmed", "apology", "bad_news"):
+        return None
+    record = _spoken_of({stance.record for stance in statuses}, setting)
+    own = [stance for stance in statuses if stance.record is record]
+    if record is None or not all(map(_is_unwelcome, own)):
+        return None
+    told = {(state, holds) for clause in reply.clauses for state, holds, _ in stances_in(clause)}
+    if any((stance.state, stance.holds) in told for stance in own):
+        return None
+    details = [entry.terms for entry in record.entries] + [stance.entry.key.own for stance in own]
+    news = specific(frozenset().union(*details)).difference(setting.asked, *setting.history())
+    return own[0] if news.isdisjoint(mentions(reply.sentences[0])) else None
+
+
+def _is_status(stance: Stance) -> bool:
+    is_supply = stance.state in SUPPLY and (stance.entry.content is not False or stance.entry.key.passage.has("state"))
+    is_field = is_supply or "@general.status" in stance.entry.key.own
+    return stance.source.is_look_up and stance.source.ok and is_field and not stance.is_prose
+
+
+def _is_unwelcome(stance: Stance) -> bool:
+    return stance.state in (_UNWELCOME if stance.holds else _WELCOME)
+
+
+def _spoken_of(records: set[Record], setting: Setting) -> Record | None:
+    """The only record, or the one that the customer names."""
+    if len(records) == 1:
+        return next(iter(records))
+    common: Terms = frozenset.intersection(*[record.terms for record in records])
+    named = [record for record in records if not specific(record.terms - common).isdisjoint(setting.asked)]
+    return named[0] if len(named) == 1 else None

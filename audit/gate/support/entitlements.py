@@ -1,0 +1,71 @@
+"""Judges what a reply says is included, allowed, free or open to this customer."""
+
+from audit.gate.reading.sources import Source
+from audit.gate.reading.terms import Terms, concepts, same_script, wording
+from audit.gate.support.assertions import is_incidental
+from audit.gate.support.binding import specific
+from audit.gate.support.claim import Claim
+from audit.gate.support.grounds import Grounds
+from audit.gate.support.values import Fault
+
+
+def judge_terms(grounds: Grounds, claim: Claim, state: str, holds: bool) -> Fault | None:
+    topic = specific(claim.label | claim.asides)
+    relevant = [
+        stance
+        for stance in grounds.stances
+        if stance.state in (state, "flag", "offered") and stance.is_named_in(topic, claim.around, state)
+    ]
+    agreeing = [
+        stance for stance in relevant if stance.holds is holds and (state != "free" or stance.state != "flag" or holds)
+    ]
+    against = [stance for stance in relevant if stance.holds is not holds and (stance.state == state or holds)]
+    if state == "free":
+        against = [stance for stance in against if stance.state == "free"]
+    keys = [stance.entry.key for stance in agreeing if not stance.is_prose]
+    against += [stance for stance in grounds.stances if stance.entry.key in keys and stance.holds is not holds]
+    excepted = [stance for stance in against if holds and stance.clause and stance.clause.has("excepts")]
+    if excepted and not claim.sentence.has("exception", "negation", "state_not"):
+        return Fault("contradicted", claim, rival=excepted[0])
+    if agreeing:
+        is_conditional = state == "free" and claim.sentence.has("before_amount", "after_amount", "condition")
+        return None if is_conditional else grounds.contest(claim, agreeing, against)
+    if against and not claim.sentence.has("condition", "exception") and (holds or not against[0].is_prose):
+        return Fault("contradicted", claim, rival=against[0])
+    if state == "free" and holds and (charges := concepts(claim.label, "charge")):
+        for fact in grounds.facts.of_kind("money"):
+            if fact.source.ok and fact.value.amount and not charges.isdisjoint(fact.label):
+                return Fault("contradicted", claim, rival=fact)
+    is_aside = state == "offered" and is_incidental(claim, state)
+    if not holds or is_aside or claim.clause.has("modal.offer", "cue.theirs"):
+        return None
+    if state == "free" and any(
+        stance.state == "free" and stance.holds and grounds.is_about(claim, stance.terms) for stance in grounds.stances
+    ):
+        return None
+    return _judge_unstated(grounds, claim, state)
+
+
+def _judge_unstated(grounds: Grounds, claim: Claim, state: str) -> Fault | None:
+    """No stance bears on it, so it passes if some evidence may say it in other words."""
+    related = [source for source in grounds.sources if source.ok and grounds.is_about(claim, source.terms)]
+    if state == "free":
+        related = [source for source in related if source.gist.has("gratis", "negation")]
+    elif (
+        state == "eligible"
+        and not claim.sentence.values
+        and len(own := wording(specific(claim.label)) - _words_for(claim, state)) > 1
+    ):
+        related = [source for source in related if not own.isdisjoint(source.terms) or not _can_name(source, own)]
+    return None if related else Fault("unsupported_state", claim)
+
+
+def _words_for(claim: Claim, state: str) -> Terms:
+    clause = claim.clause
+    edges = {index for start, end in clause.find(f"state.{state}") for index in (start, start + 1, end - 3, end - 2)}
+    return frozenset(term for index, term in clause.placed_terms if index in edges)
+
+
+def _can_name(source: Source, terms: Terms) -> bool:
+    """An article in the reply's language would use some of its words. A profile needn't."""
+    return source.kind == "knowledge" and same_script(terms, source.terms)

@@ -1,0 +1,51 @@
+"""What a claim with no number in it is judged on, and which of two stances it is about."""
+
+from audit.gate.lazy import lazy
+from audit.gate.reading.facts import Facts, Statement
+from audit.gate.reading.sources import Source
+from audit.gate.reading.stances import Stance, read_stances
+from audit.gate.reading.terms import Terms, same_script
+from audit.gate.support.binding import likeliest, outbids, specific
+from audit.gate.support.claim import Claim, Setting
+from audit.gate.support.echo import Echoes
+from audit.gate.support.relevance import is_for_others
+from audit.gate.support.values import Fault
+
+
+class Grounds:
+    def __init__(self, setting: Setting, facts: Facts, echoes: Echoes, sources: list[Source]) -> None:
+        self.setting = setting
+        self.facts = facts
+        self.echoes = echoes
+        self.sources = sources
+
+    @lazy
+    def stances(self) -> list[Stance]:
+        return list(read_stances(self.facts.shelf))
+
+    def is_about(self, claim: Claim, terms: Terms) -> bool:
+        topic = specific(claim.around)
+        if not topic.isdisjoint(terms) or not same_script(specific(terms), topic):
+            return True
+        return any(not specific(terms).isdisjoint(earlier) for earlier in self.setting.history())
+
+    def contest(self, claim: Claim, agreeing: list[Stance], against: list[Stance]) -> Fault | None:
+        fault = None
+        for holder in likeliest(claim, agreeing):
+            rival = next((stance for stance in against if _prevails(claim, stance, holder)), None)
+            if rival is None:
+                if not is_for_others(claim, holder, self.facts):
+                    return None
+                rival = next(stance for stance in agreeing if stance is holder)
+            fault = Fault("contradicted", claim, holder, rival)
+        return fault
+
+
+def _prevails(claim: Claim, rival: Stance, holder: Statement) -> bool:
+    assert isinstance(holder, Stance)
+    if rival.record is holder.record and not rival.is_prose and rival.state != holder.state:
+        return False  # an order can be paid and pending at once
+    ignored = rival.wording | holder.wording
+    if rival.entry.key is holder.entry.key and "@general.status" in holder.entry.key.own:
+        ignored |= rival.entry.terms | holder.entry.terms
+    return outbids(claim, rival, holder, ignored)
