@@ -74,7 +74,7 @@ def main() -> None:
         figures = json.loads(done.stdout)["figures"]
         # The system tells only the largest process's peak. Counting each as that large gives an upper bound.
         peak = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-        processes = 1 if options.jobs == 1 else options.jobs + 1
+        processes = 1 if options.jobs == 1 else options.jobs + 2  # With the parent, and Python's small tracker.
         print(f"{figures['replies']:,} replies in {log.stat().st_size / 1e6:.0f} MB, bad lines: {figures['bad_lines']}")
         print(f"{seconds:.0f} s by the clock, {used.ru_utime + used.ru_stime:.0f} s of CPU")
         print(f"At most {processes * peak:.0f} MB: {processes} processes, of which the largest took {peak:.0f} MB")

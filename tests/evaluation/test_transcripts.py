@@ -155,6 +155,11 @@ def test_a_nul_is_named_and_costs_only_its_row(audit):
     assert (f"line {len(PLAIN.splitlines()) + 1}: It holds a NUL" in done.err, done.figures["replies"]) == (True, 2)
 
 
+def test_an_empty_role_is_named(audit):
+    Path("log.csv").write_text(f"{PLAIN}\nc,,Hello", encoding="utf-8")
+    assert "The role cell is empty." in audit("log.csv").err
+
+
 REFUSED = {
     "UTF-16 without its mark": ("log.csv", "a,b,c\n".encode("utf-16-le"), [], "the file is UTF-16"),
     "UTF-16": ("log.csv", PLAIN.encode("utf-16"), [], "This is not utf-8 text"),

@@ -116,6 +116,8 @@ def _message(cells: list[str] | None, header: Header, roles: Mapping[str, str], 
     conversation, role, text = (cells[place].strip() for place in header.places)
     if not conversation:
         raise InvalidInput("The conversation cell is empty.")
+    if not role:
+        raise InvalidInput("The role cell is empty.")
     if _folded(role) not in roles:
         raise InvalidInput(f"The role {role[:40]!r} is unknown. Say what it means, such as --role NAME=assistant.")
     return normalize("NFKC", conversation), roles[_folded(role)], text

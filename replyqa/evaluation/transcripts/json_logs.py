@@ -7,8 +7,7 @@ from typing import Any
 from audit import gate
 from audit.gate.case import parse_case
 from replyqa.evaluation.files import BadLine, json_lines
-from replyqa.evaluation.shapes import Json
-from replyqa.evaluation.transcripts.log import Log
+from replyqa.evaluation.transcripts.log import Json, Log
 
 NAMES = ("conversation", "conversation_id", "session_id", "id")
 LAST_TIMESTAMP = 2**33

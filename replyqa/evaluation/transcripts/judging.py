@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from audit import gate
-from replyqa.evaluation.shapes import Json
-from replyqa.evaluation.transcripts.log import Log
+from replyqa.evaluation.transcripts.log import Json, Log
 
 HISTORY = 40  # As in a live turn. It also keeps a very long conversation from costing the square of its length.
 NEEDS_EVIDENCE = frozenset({"fact_evidence", "sensitive_commitment"})

@@ -1,7 +1,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from replyqa.evaluation.shapes import Json
+Json = dict[str, Any]  # Not from shapes.py, whose validators would take memory in every process that judges.
 
 
 @dataclass(frozen=True)

@@ -59,13 +59,18 @@ def _judged(batch: list[Log], terms: Terms) -> Iterator[Reply]:
 
 
 def _all_judged(batch: list[Log], terms: Terms) -> list[Reply]:
-    return list(_judged(batch, terms))
+    """In a worker. All that the gate read of a batch is garbage once it ends, so that is the time to collect."""
+    replies = list(_judged(batch, terms))
+    gc.collect()
+    if not gc.get_freeze_count():
+        gc.freeze()  # The word lists, which need never be looked through again.
+    return replies
 
 
 def _worker_prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer.
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    gc.set_threshold(50_000, 2, 2)  # The gate makes many short-lived cycles, which are cheaper to collect in bulk.
+    gc.set_threshold(200_000)  # Only one very long conversation gets so far.
 
 
 def _end_with_parent() -> None:
