@@ -5,14 +5,14 @@ import pytest
 from django.db import connections
 from django.db.models.signals import post_migrate
 
+from replyqa.core.garbage import collector_tune
 from replyqa.core.jobs import jobs_run_due
-from replyqa.server.web import YOUNG_OBJECTS
 from tests.support.model_server import ModelServer
 from tests.support.serving import serving
 
 
 def pytest_configure():
-    gc.set_threshold(YOUNG_OBJECTS)
+    collector_tune()
     # Roles use none of Django's permissions, and making them again is most of the cost of emptying the database.
     post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
 

@@ -18,10 +18,9 @@ from audit import gate
 from audit.gate.lexicon import TOPICS, matcher_for
 from replyqa import llm
 from replyqa.core.errors import InvalidInput
+from replyqa.core.garbage import collector_tune
 
 GRACE_SECONDS = 10
-# With the default of 700, whatever waits on a model is looked at again and again as others run.
-YOUNG_OBJECTS = 10_000
 
 
 def add_address(parser: ArgumentParser) -> None:
@@ -54,11 +53,11 @@ def warm_up() -> None:
         evidence = [{"kind": "tool", "content": {"item": "pen", "price": 5}}]
         gate.verify({"messages": [{"role": "user", "content": question}], "reply": reply, "evidence": evidence})
     gc.freeze()  # What is loaded by now lives for ever, and needn't be looked at in each collection.
-    gc.set_threshold(YOUNG_OBJECTS)
 
 
 def warm_application() -> Any:
     """Each web process starts here, and may be a new interpreter."""
+    collector_tune()
     application = import_module("replyqa.server.asgi").application
     warm_up()
     return application
