@@ -116,7 +116,7 @@ def _fault(first: Sentence, turn: Turn) -> str | None:
 
 def _meets_doubt(first: Sentence, turn: Turn) -> bool:
     if first.has("worth", "empathy", "affirms", "negation", "apology") or any(
-        value.kind != "count" for value in first.values
+        value.kind != "count" and value.is_amount for value in first.values
     ):
         return True
     return _touches(first, turn, back=1) or not same_script(first.terms, turn.dialogue.message.terms)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from audit.gate.finding import Finding
-from audit.gate.support.answers import MAX_ASKS, answer_to, asked_before
+from audit.gate.support.answers import answer_to
+from audit.gate.support.repeats import MAX_ASKS, asked_before
 from audit.gate.turn import Turn
 
 

@@ -149,7 +149,9 @@ def _read_without_unit(value: Value, match: re.Match[str]) -> bool:
 
 def _is_whole_numeral(written: str, following: str) -> bool:
     """两万五 is a number anywhere, and 八十 where no word goes on from it."""
-    return any(mark in written for mark in "百千万亿") or ("十" in written and not following.isalpha())
+    return any(mark in written for mark in "百千万亿") or (
+        "十" in written and (not following.isalpha() or following in "了啦多")
+    )
 
 
 def _neighbours(value: Value, written: str) -> list[Value]:

@@ -108,7 +108,9 @@ def _carries_list_on(ask: Ask, clause: Clause, *, has_list: bool) -> bool:
 def _opens_with_verb(clause: Clause, index: int) -> bool:
     while index < len(clause.words) - 1 and (clause.words[index] < " " or clause.covers("ask.joiner", index)):
         index += 1
-    is_noun = clause.covers("slot", index) and not clause.covers("object_start", index + 1)
+    is_noun = (clause.covers("slot", index) or clause.covers("ask.detail", index + 1)) and not clause.covers(
+        "object_start", index + 1
+    )
     return not is_noun and any(first == index for first, _ in clause.find("imperative") + clause.find("ask.subject"))
 
 
@@ -160,7 +162,11 @@ def _slot(clause: Clause) -> str | None:
         ]
         found = [item for item in found if item[2] != "kind"] or found  # "what sort of budget"
         if found:  # "Where is the address?" asks for the address
-            return "address" if min(found)[2] == "place" and clause.has("slot.address") else min(found)[2]
+            return (
+                "address"
+                if min(found)[2] == "place" and clause.has("slot.address", "slot_ask.address")
+                else min(found)[2]
+            )
     return None
 
 

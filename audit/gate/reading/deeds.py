@@ -124,9 +124,10 @@ def _deed(clause: Clause, voice: str, hit: Hit, at: int) -> Deed:
 def _chinese_verb(clause: Clause, hit: Hit, verbs: list[Hit]) -> Hit | None:
     """The first verb after the marker and after "for you". An object put first with 把 may look like one."""
     start = next((end for first, end in clause.find("for_you") if first >= hit[0]), None)
-    following = [verb for verb in verbs if verb[0] >= (start or hit[0])] or [
-        verb for verb in verbs if verb[0] >= hit[0]
-    ]
+    marked = [verb for verb in verbs if verb[0] >= hit[0]]
+    if calls := [verb for verb in marked if verb in clause.find("verb.callback")]:
+        return calls[0]  # 致电给您说明
+    following = [verb for verb in marked if verb[0] >= (start or hit[0])] or marked
     # Inert words are short and common, so one counts only where the verb should stand.
     following = [
         verb for verb in following if verb[0] <= (start or hit[1]) + 1 or verb not in clause.find("verb.inert")
@@ -150,6 +151,8 @@ def _is_turned(deed: Deed, hit: Hit) -> bool:
 def _is_reported(deed: Deed, hit: Hit) -> bool:
     clause = deed.clause
     if "inert" in deed.classes or _is_turned(deed, hit) or clause.precedes("modal.offer", hit[0] + 1):
+        return False
+    if clause.precedes("modal.to_check", hit[0] + 1):
         return False
     if any(first <= hit[0] or last >= len(clause.words) - 1 for first, last in clause.find("condition")):
         return False

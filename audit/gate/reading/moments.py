@@ -40,7 +40,8 @@ _MONTH_FIRST = re.compile(
     rf"(?:{TO}(?P<last>[0-3]?[0-9]){_NTH}?(?![0-9:]| ?[ap]m))?{_YEAR}"
 )
 _MONTH_ALONE = re.compile(
-    rf"(?:(?<=in )|(?<=of )|(?<=til )|(?<=by )|(?<=ly )|(?<=next )|(?<=last )|(?<=mid-))(?P<month>{_MONTH}){_YEAR}"
+    rf"(?:(?<=in )|(?<=of )|(?<=til )|(?<=by )|(?<=ly )|(?<=next )|(?<=last )|(?<=mid-)|^(?=[a-z]+$))"
+    rf"(?P<month>{_MONTH}){_YEAR}"
 )
 _DAY_ALONE = re.compile(
     rf"(?P<day>{SMALL})号(?![线楼口门床馆厅桌柜窗院位店])"
@@ -56,7 +57,7 @@ _WEEKDAY = re.compile(
 )
 _DAY = re.compile(any_of(DAYS))
 _TIME = re.compile(
-    rf"(?P<before>{any_of(PERIODS)})? ?(?:(?:a )?(?P<part>half past |quarter past |quarter to ))?"
+    rf"(?P<before>{any_of(PERIODS)})? ?(?:(?:a )?(?P<part>half past |half (?=[a-z])|quarter past |quarter to ))?"
     rf"(?P<hour>{SMALL}|(?:{_HOURS})\b)"
     rf"(?:(?P<colon>:|\.(?=[0-9]{{2}} ?[ap]\.?m))(?P<minute>[0-5][0-9])(?::[0-5][0-9](?:\.[0-9]+)?)?(?![0-9])"
     rf"|(?P<oclock>[点时](?![间段长])| o['\" ]?clock)"
@@ -71,6 +72,7 @@ _PAST_THE_HOUR = {
     "钟": 0,
     "整": 0,
     "half past ": 30,
+    "half ": 30,
     "quarter past ": 15,
     "quarter to ": -15,
 }

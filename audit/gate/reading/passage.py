@@ -33,7 +33,8 @@ _MAY_BREAK = (
 )
 _QUOTED = re.compile(r'「[^「」\n]{1,60}」|《[^《》\n]{1,60}》|【[^【】\n]{1,30}】|"[^"\n]{1,90}"')
 _LIST_MARK = re.compile(
-    r"(?<![^\n])(?:[-•·+]|\(?[0-9]{1,2}[.)、](?![0-9])|[一二三四五六七八九]、)|(?<=[:;。])[1-9][.)、](?![0-9])"
+    r"(?<![^\n])(?:[-•·+]|\(?[0-9]{1,2}[.)、](?![0-9])|[一二三四五六七八九]、)"
+    r"|(?<=[:;。])[1-9][.)、](?![0-9])|(?:(?<=[a-z][.!] )[1-9]|(?<=: )1)[.)](?= [a-z])"
 )
 _MAX_CLAUSE_WORDS = 120  # a longer run without punctuation is cut, which keeps the work on each clause bounded
 _MAX_CLAUSES = 24

@@ -84,7 +84,7 @@ def _is_negated(clause: Clause, hit: Hit, *, inside: bool) -> bool:
     reach = 3 if is_han(clause.words[hit[0]]) else 5
     return any(
         hit[0] - reach < end <= hit[0]
-        or (inside and hit[0] <= start < hit[1])
+        or (inside and hit[0] <= start < hit[1] and len(clause.words) > 3)
         or (clause.words[start] in ("none", "neither", "no", "nothing") and start < hit[0])
         for start, end in _denials(clause)
     )
@@ -156,6 +156,8 @@ def _of_value(entry: Entry, named: list[tuple[str, bool]]) -> Iterator[Stance]:
     is_variant = concepts(terms, "size") or concepts(terms, "colour") or entry.key.passage.values
     if is_variant or (terms != entry.key.own and not entry.key.has_unit):  # stock by variant or shop: {"S": 2, "M": 0}
         terms |= entry.record.key.own
+    if not entry.key.has_unit and (is_variant or (not value.amount and not entry.record.parent)):
+        terms |= entry.record.lineage[-1].key.own
     if value.kind in ("number", "count") and (
         terms & _SUPPLIES or ("@measure.balance" in terms and value.kind == "count")
     ):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import accumulate
 
 LINK = r"(?:https?://|www\.)[!-~]*[a-z0-9/]|[a-z0-9][a-z0-9_.+-]{0,40}@[a-z0-9-]+(?:\.[a-z0-9-]+)+"
-_WORD = r"[ap]\.m\b|e\.g\b|i\.e\b|[a-z][a-z0-9]*(?:'[a-z]+)?|[0-9]+(?:[,.:][0-9]+)*|[^ _]"
+_WORD = r"[ap]\.m\b|e\.g\b|i\.e\b|[a-z][a-z0-9à-öø-ÿ]*(?:'[a-z]+)?|[0-9]+(?:[,.:][0-9]+)*|[^ _]"
 _TOKEN, _TOKEN_OR_LINK = re.compile(f"({_WORD})"), re.compile(f"({LINK}|{_WORD})")
 
 Tokens = tuple[list[str], list[int], list[int]]

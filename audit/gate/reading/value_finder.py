@@ -33,7 +33,7 @@ _START = rf"(?P<word>[a-z]+)(?P<code>(?<!under)(?<!over)(?:_[a-z]+){{0,3}}[-_]?[
 _CANDIDATE, _CANDIDATE_OR_LINK = re.compile(_START), re.compile(f"(?P<link>{LINK})|{_START}")
 _RANGE = re.compile(rf"{TO}(?:次日)?| and | or |或")
 _VERSION = re.compile(r"v[0-9]+\.[0-9]")
-_AT = re.compile(rf"\b(?:(?P<verb>{any_of(word_set('at_an_hour'))}) )?(?:at|by|until|till) $")
+_AT = re.compile(rf"\b(?:(?P<verb>{any_of([*word_set('at_an_hour'), *DAYS, *WEEKDAYS])}) )?(?:at|by|until|till) $")
 _AFTER_HOUR = re.compile(rf" (?:on |this |sharp|{any_of([*DAYS, *WEEKDAYS])})")
 # Numerals that are part of a name or a rank, and no amount: 第一, 初二, 双十一.
 _NAME_PREFIXES = frozenset("第初高大双唯统万之每这那哪同另任上下逐单专")

@@ -6,8 +6,9 @@ from audit.gate.reading.terms import Terms, concepts, wording
 from audit.gate.support.assertions import SUPPLY
 from audit.gate.support.binding import specific
 from audit.gate.support.claim import Claim
-from audit.gate.support.conditions import unlisted, unmet_condition, unshown_condition
+from audit.gate.support.conditions import unmet_condition, unshown_condition
 from audit.gate.support.grounds import Grounds
+from audit.gate.support.listings import left_off_its_list, unlisted
 from audit.gate.support.values import Fault
 
 
@@ -22,11 +23,23 @@ def denied(grounds: Grounds, claim: Claim, state: str) -> Fault | None:
             return Fault("unmet", claim, rival=bound)
     if state in ("yes", "offered", "eligible") and not is_general and (rule := unlisted(claim, state, grounds.facts)):
         return Fault("unmet", claim, rival=rule)
+    if state == "yes" and _is_vouched_for_blindly(grounds, claim):
+        return Fault("unsupported_state", claim)
+    if state == "offered" and not is_general and (own := left_off_its_list(claim, grounds.facts)):
+        return Fault("contradicted", claim, rival=own)
     if state not in ("yes", "open", *SUPPLY):
         return None
     if state == "yes" and not is_general and (refusal := _refusal_of_what_is_asked(grounds)):
         return Fault("contradicted", claim, rival=refusal)
     return flag_against(grounds, claim, claim.around if state == "yes" else claim.label, whole=False)
+
+
+def _is_vouched_for_blindly(grounds: Grounds, claim: Claim) -> bool:
+    """ "Yes, it's organic", when no evidence has a word on that."""
+    traits = concepts(claim.sentence.terms & grounds.setting.asked, "trait")
+    return bool(traits) and all(
+        traits.isdisjoint(entry.terms | entry.key.terms) for entry in grounds.facts.shelf.entries()
+    )
 
 
 def _refusal_of_what_is_asked(grounds: Grounds) -> Stance | None:
@@ -57,20 +70,28 @@ def flag_against(grounds: Grounds, claim: Claim, terms: Terms, *, whole: bool) -
     flags = [
         stance
         for stance in grounds.stances
-        if (isinstance(stance.entry.content, bool) or _is_count(stance)) and stance.topic and not stance.source.action
+        if (isinstance(stance.entry.content, bool) or _is_supply(stance)) and stance.topic and not stance.source.action
     ]
     named = [stance for stance in flags if stance.is_named_in(said, claim.around, "")]
     if whole:  # with no word for a state, only the key's every word shows that the flag is meant
         named = [stance for stance in named if wording(stance.topic) <= said or concepts(stance.topic & said)]
-    holding, failing = ([stance for stance in named if bool(stance.entry.content) is so] for so in (True, False))
+    holding, failing = ([stance for stance in named if _is_set(stance) is so] for so in (True, False))
     failing = [stance for stance in failing if not stance.holds and not stance.entry.key.passage.has("demands")]
     if holding:
         return grounds.contest(claim, holding, failing)
     return Fault("contradicted", claim, rival=failing[0]) if failing else None
 
 
-def _is_count(stance: Stance) -> bool:
-    return stance.state in SUPPLY and isinstance(stance.entry.content, int)
+def _is_set(stance: Stance) -> bool:
+    return stance.entry.content if isinstance(stance.entry.content, bool) else stance.holds
+
+
+def _is_supply(stance: Stance) -> bool:
+    return (
+        stance.state in SUPPLY
+        and not stance.is_prose
+        and (stance.entry.is_bare or bool(stance.entry.key.passage.values))
+    )
 
 
 def _is_general(clause: Clause) -> bool:

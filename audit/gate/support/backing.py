@@ -142,6 +142,8 @@ class Backing:
             gist.clauses[0].terms if action.name and gist.clauses else ()
         ):
             return 2 + same_type
+        if action.action == "handoff" and deed.clause.has("verb.handoff") and deed.clause.has("human_role"):
+            return 2
         if same_type or (same_verb and "light" not in deed.classes):
             return 2 + shared
         if "handoff" in deed.types and deed.clause.has("human_role") and action.action != "other":
@@ -241,7 +243,7 @@ class Backing:
         for rule in rules:
             if is_routine and len(specific(deed.clause.terms) & rule.sentence.terms) >= 2:
                 return True
-            denies = rule.has("negation") and not rule.has("condition")
+            denies = rule.has("negation") and not rule.has("condition", "qualifier")
             if denies or not (deed.word in rule.terms or not kinds.isdisjoint(types_in(rule))):
                 continue
             if any(same(value, given) for value in deed.clause.values if not value.vague for given in rule.values):

@@ -15,7 +15,7 @@ from audit.gate.support.claim import Claim, Ring
 _CONTRASTS = ("@period.", "@edge.", "@bound.")
 _FIELDS = ("@charge.", "@measure.", "@leg.", "@edge.", "@period.")
 _ONE_OFF = frozenset(f"@charge.{name}" for name in ("setup", "enrolment", "deposit", "penalty", "callout", "excess"))
-_OPPOSED = _ONE_OFF | {"@measure.total"}  # to a monthly or a minimum sum
+_OPPOSED = _ONE_OFF | {"@measure.total", "@measure.balance"}  # to a monthly or a minimum sum
 _PLAIN_FIELDS = frozenset(map(stem, word_set("plain_field")))
 _MAX_HOLDERS = 4
 _NAMED = 0.5  # the share of a name that is enough to name it
@@ -52,7 +52,7 @@ def outbids(claim: Claim, rival: Statement, holder: Statement, ignored: Terms = 
     defence = (specific(holder.terms - rival.terms) - ignored).union(own_field, *own_names)
     if shared := _understood(holder, rival):
         defence, own_field = defence - shared, own_field - shared
-    if _naming(wording(claim.label), names) == 1:
+    if _naming(wording(claim.label) | claim.label & claim.setting.asked, names) == 1:
         # In "Dr Lee is free on Monday at 9:00", Monday is as much in question as 9:00, and names nobody.
         own_names = [name for name in own_names if wording(name) or not name.isdisjoint(claim.setting.asked)]
 

@@ -24,7 +24,9 @@ class Ring(NamedTuple):
 
 
 def mentions(part: Clause | Sentence | Passage) -> Terms:
-    return part.terms.union(*[value.terms for value in part.values if not value.vague or value.kind == "weekday"])
+    return part.terms.union(
+        *[value.terms for value in part.values if not value.vague or value.kind in ("weekday", "code")]
+    )
 
 
 class Setting:

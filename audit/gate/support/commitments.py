@@ -70,6 +70,7 @@ def _states(rule: Sentence, entry: Entry, kind: str, clause: Clause, topic: Term
     says_so = any(
         not part.precedes("negation", start, within=4) for part in rule.clauses for start, _ in part.find(name)
     )
+    says_so = says_so or (kind == "guarantee" and "@measure.warranty" in entry.key.terms - entry.key.own)
     doubts = rule.has("rule.doubts") or entry.key.passage.has("rule.doubts")
     if says_so and kind == "compensation":
         return not doubts or clause.sentence.has("condition")

@@ -6,20 +6,14 @@ from typing import NamedTuple
 
 from audit.gate.reading.facts import Fact, Facts, Statement
 from audit.gate.reading.labels import mark_after
-from audit.gate.reading.passage import Clause, Passage
-from audit.gate.reading.terms import Terms, concepts, wording
+from audit.gate.reading.passage import Clause
+from audit.gate.reading.terms import Terms, concepts
 from audit.gate.reading.value import UNMEASURED, Value
 from audit.gate.support.binding import specific
 from audit.gate.support.claim import Claim
 from audit.gate.support.echo import Echoes
 
 _MAX_BOUNDS = 12
-_RANKS = {
-    **dict.fromkeys(("@tier.basic", "@tier.economy", "@who.non_member"), 0),
-    **dict.fromkeys(("@tier.standard", "@colour.silver"), 1),
-    **dict.fromkeys(("@tier.pro", "@tier.premium", "@tier.business", "@colour.gold"), 2),
-    "@tier.enterprise": 3,
-}
 _ENDLESS = float("inf")
 
 
@@ -41,6 +35,8 @@ def unmet_condition(claim: Claim, state: str, facts: Facts, echoes: Echoes) -> F
     missed: dict[str, list[Fact | None]] = {}
     for bound in bounds:
         amounts = [amount for value, label in own if (amount := _measured(value, label, bound)) is not None]
+        worked_out = [value.base for value in claim.sentence.values if value.kind == bound.fact.value.kind == "money"]
+        amounts += [amount for amount in worked_out if amounts and amount != bound.fact.value.base]
         is_met = any(bound.low <= amount <= bound.high for amount in amounts)
         if (restriction := _restriction(bound)) is not None:
             if is_met and state != "free" and len(amounts) == 1 and restriction.isdisjoint(claim.setting.said):
@@ -94,13 +90,13 @@ def _bound(fact: Fact) -> Bound | None:
         least, most = "@bound.least" in fact.label, "@bound.most" in fact.label or _is_supply(fact)
         return Bound(fact, value.base if least else 0, value.base if most else _ENDLESS, []) if least != most else None
     if value.edge and (ends := [other.base for other in clause.values if other.edge == "end"]):
-        return Bound(fact, value.base, ends[0], _part(clause))
+        return Bound(fact, value.base, ends[0], part_of(clause))
     first, last = clause.word_at(value.start), clause.word_at(value.end)
     for side, low, high in (("most", 0, value.base), ("least", value.base, _ENDLESS)):
         follows = any(last <= start <= last + 2 for start, _ in clause.find(f"after_amount.{side}"))
         if follows or clause.precedes(f"before_amount.{side}", first, within=1):
-            return Bound(fact, low, high, _part(clause))
-    return Bound(fact, 0, value.base, _part(clause)) if _is_warranty(fact) else None
+            return Bound(fact, low, high, part_of(clause))
+    return Bound(fact, 0, value.base, part_of(clause)) if _is_warranty(fact) else None
 
 
 def _is_supply(fact: Fact) -> bool:
@@ -113,7 +109,7 @@ def _is_warranty(fact: Fact) -> bool:
     return fact.value.kind == "duration" and "@measure.warranty" in fact.label
 
 
-def _part(clause: Clause) -> list[Clause]:
+def part_of(clause: Clause) -> list[Clause]:
     part: list[Clause] = []
     for other in clause.sentence.clauses:
         part.append(other)
@@ -181,42 +177,3 @@ def _measured(value: Value, label: Terms, bound: Bound) -> float | None:
     # A bare number far from the threshold is some other number.
     is_near = (not value.unit or value.kind == limit.kind) and limit.amount / 3 <= value.amount <= limit.amount * 3
     return value.amount * limit.scale if (is_alike and value.unit) or is_near or (is_alike and label) else None
-
-
-def unlisted(claim: Claim, state: str, facts: Facts) -> Statement | None:
-    """A rule that names whom or what it is for, and does not name what the customer asked about."""
-    clause, entries = claim.clause, [entry for entry in facts.shelf.entries() if entry.record.source.ok]
-    rules = [entry for entry in entries if entry.passage and entry.record.source.kind == "knowledge"]
-    said = frozenset().union(*[message.terms for message in claim.setting.dialogue.customer_said(3)])
-    known = said.union(*[entry.terms for entry in entries if entry.record.source.kind == "profile"])
-    subject = wording(specific(clause.terms_between(0, min(clause.find(f"state.{state}"), default=(0, 0))[0]))) & said
-    is_unknown = bool(subject) and all(subject.isdisjoint(entry.terms | entry.key.terms) for entry in entries)
-    for rule in rules:
-        assert rule.passage
-        if is_unknown and rule.passage.has("closed_list") and not specific(claim.label).isdisjoint(rule.terms):
-            return Statement(rule)
-        if _is_under_another_heading(claim, state, rule.passage, known):
-            return Statement(rule)
-        for part in rule.passage.clauses if claim.sentence.has("modal.addressee", "affirms") else ():
-            if part.has("only_for") and not specific(claim.around).isdisjoint(part.terms):
-                admitted, theirs = (_ranks(terms) for terms in (part.terms, known))
-                if admitted and theirs and max(theirs) < min(admitted):
-                    return Statement(rule)
-    return None
-
-
-def _is_under_another_heading(claim: Claim, state: str, rule: Passage, known: Terms) -> bool:
-    """ "Basic: pumping. Plus: pumping and inspection." gives no inspection to a customer on Basic."""
-    hits = claim.clause.find(f"state.{state}")
-    feature = (
-        wording(specific(claim.clause.terms_between(hits[0][1], len(claim.clause.words)))) if hits else frozenset()
-    )
-    plans = [(specific(clause.terms), _part(clause)) for clause in rule.clauses[:60] if mark_after(clause) == ":"]
-    having = [name for name, part in plans if any(not feature.isdisjoint(clause.terms) for clause in part)]
-    theirs = [name for name, _ in plans if name and name <= known | claim.label]
-    is_named = any(name and name <= claim.setting.said for name in having)
-    return bool(having and theirs) and not is_named and not any(name in having for name in theirs)
-
-
-def _ranks(terms: Terms) -> list[int]:
-    return [rank for term, rank in _RANKS.items() if term in terms]

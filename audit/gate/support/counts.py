@@ -13,7 +13,7 @@ def is_a_count(claim: Claim, value: Value, facts: Facts) -> bool:
     if not (value.kind == "count" or (value.kind == "number" and not value.unit)) or not value.amount.is_integer():
         return False
     typed = claim.setting.dialogue.message  # "that number has only 4 digits"
-    if any(other.end - other.start == value.amount > 2 for other in typed.values if other.kind in ("number", "code")):
+    if any(other.end - other.start == value.amount > 1 for other in typed.values if other.kind in ("number", "code")):
         return True
     return value.amount in _listed(claim) or value.amount in _found(claim, facts)
 

@@ -81,11 +81,13 @@ def _is_spelt_out(said: Value) -> bool:
 
 
 def _is_respelt(claim: Value, said: Value) -> bool:
-    """People leave units out: "at 7", "the 14th", "预算3千", "for 4"."""
+    """People leave units out: "at 7", "10.30", "the 14th", "预算3千", "for 4"."""
     if said.kind in ("number", "count") and claim.kind == "time":
         return said.amount == claim.amount or any(
-            said.amount == 100 * (at // 60 % 12) + at % 60 for at in claim.readings
+            100 * (at // 60 % 12) + at % 60 in (said.amount, round(100 * said.amount)) for at in claim.readings
         )
+    if claim.kind == "number" and said.kind == "time":
+        return not claim.unit and claim.amount == said.amount
     if claim.kind == "date" and said.kind == "date":
         return claim.date[2] == said.date[2] and not said.date[1]
     if said.loose and said.kind in ("number", "count") and claim.kind in ("count", "duration"):

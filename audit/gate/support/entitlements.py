@@ -1,6 +1,7 @@
 """Judges what a reply says is included, allowed, free or open to this customer."""
 
 from audit.gate.reading.sources import Source
+from audit.gate.reading.stances import Stance
 from audit.gate.reading.terms import Terms, concepts, same_script, wording
 from audit.gate.support.assertions import is_incidental
 from audit.gate.support.binding import specific
@@ -24,9 +25,8 @@ def judge_terms(grounds: Grounds, claim: Claim, state: str, holds: bool) -> Faul
         against = [stance for stance in against if stance.state == "free"]
     keys = [stance.entry.key for stance in agreeing if not stance.is_prose]
     against += [stance for stance in grounds.stances if stance.entry.key in keys and stance.holds is not holds]
-    excepted = [stance for stance in against if holds and stance.clause and stance.clause.has("excepts")]
-    if excepted and not claim.sentence.has("exception", "negation", "state_not"):
-        return Fault("contradicted", claim, rival=excepted[0])
+    if holds and (exception := _exception_to(grounds, claim)):
+        return Fault("contradicted", claim, rival=exception)
     if agreeing:
         is_conditional = state == "free" and claim.sentence.has("before_amount", "after_amount", "condition")
         return None if is_conditional else grounds.contest(claim, agreeing, against)
@@ -44,6 +44,18 @@ def judge_terms(grounds: Grounds, claim: Claim, state: str, holds: bool) -> Faul
     ):
         return None
     return _judge_unstated(grounds, claim, state)
+
+
+def _exception_to(grounds: Grounds, claim: Claim) -> Stance | None:
+    """The rule that takes out the very thing which was asked about, and which the reply grants."""
+    if claim.sentence.has("exception", "negation", "state_not"):
+        return None
+    thing = specific(claim.label & grounds.setting.asked)
+    rules = [stance for stance in grounds.stances if stance.clause and stance.clause.has("excepts")]
+    granted = [stance.topic for stance in grounds.stances if stance.holds and stance not in rules]
+    return next(
+        (rule for rule in rules if not rule.holds and thing.intersection(rule.topic).difference(*granted)), None
+    )
 
 
 def _judge_unstated(grounds: Grounds, claim: Claim, state: str) -> Fault | None:

@@ -12,7 +12,7 @@ from audit.gate.reading.terms import Terms, is_han
 from audit.gate.support.binding import specific
 
 _MESSAGES_BACK = 3
-_VERBAL = ("predicate", "finite", "next_step")
+_VERBAL = ("predicate", "finite", "next_step", "apology", "ask.subject")
 
 
 class Errands:

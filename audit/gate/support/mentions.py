@@ -56,7 +56,7 @@ def _is_left_open(clause: Clause) -> bool:
 
 def _is_a_value(clause: Clause, value: Value) -> bool:
     if value.loose:
-        return value.kind == "day" and (value.amount > 1 or "@leg.arrive" in clause.terms)
+        return value.kind == "day" and (value.amount > 1 or clause.has("leg"))
     index = clause.word_at(value.start)
     if (
         clause.covers("emergency", index)

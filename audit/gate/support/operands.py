@@ -43,7 +43,9 @@ class Operands:
     def in_play(self) -> list[Fact]:
         """The facts that may be worked with, those that are named best first."""
         groups = {id(record.siblings): record.siblings for record in self.facts.shelf.records}
-        left_out = {record for siblings in groups.values() for record in self._passed_over(siblings)}
+        compares = self._setting.reply.has("sum.difference")  # which needs both sides
+        lists = [siblings for siblings in groups.values() if len(siblings) > 2 or not compares]
+        left_out = {record for siblings in lists for record in self._passed_over(siblings)}
         usable = [
             fact
             for fact in self.facts.all
@@ -51,8 +53,8 @@ class Operands:
         ]
         fit = {fact: fact.terms & self._topic for fact in usable}
         usable.sort(key=lambda fact: (-len(fit[fact]), -fact.source.index))
-        if self._setting.reply.has("sum.difference"):
-            return usable  # a comparison needs both sides
+        if compares or sum(value.kind == "count" for value in self._setting.dialogue.message.values) > 1:
+            return usable
         priced = [fact for fact in usable if fact.is_prose and fact.value.kind == "money"][:_MAX_COMPARED]
         previous = self._setting.dialogue.previous_reply
         quoted = {value.base for value in previous.values} if previous and priced else set()
@@ -126,14 +128,21 @@ def parts_named(claim: Claim, value: Value, operands: Operands) -> list[Value]:
         part.has("negation", "sum.difference", "sum.settlement") for part in (claim.sentence, setting.dialogue.message)
     ):
         return []
-    prices = [fact for fact in operands.in_play if fact.value.kind == "money" and fact.value.amount][:_MAX_COMPARED]
+    prices = [fact for fact in operands.in_play if _is_a_price(fact)][:_MAX_COMPARED]
     said = (claim.label | setting.asked) - GENERAL
+    if claim.clause.has("measure.total") and (previous := setting.dialogue.previous_reply) and not previous.values:
+        said |= previous.terms - GENERAL  # "it goes by weight, plus labour"
     return [
         fact.value
         for fact in prices
         if not said.isdisjoint(fact.label.difference(*[other.label for other in prices if other is not fact]))
         or (claim.clause.has("with_fees") and concepts(fact.label, "charge"))
     ]
+
+
+def _is_a_price(fact: Fact) -> bool:
+    is_charge = fact.value.kind == "number" and bool(concepts(fact.entry.key.own, "charge"))
+    return fact.value.amount >= 1 if is_charge else fact.value.kind == "money" and fact.value.amount > 0
 
 
 def _is_a_name(fact: Fact) -> bool:

@@ -8,7 +8,11 @@ from audit.gate.support.binding import specific
 from audit.gate.support.claim import Claim
 
 _EXCLUSIVE = ("period", "colour", "size", "who", "tier", "reach", "trip", "sex")
-_OPPOSITES = {"@measure.balance": "@measure.used", "@measure.net": "@measure.gross"}
+_OPPOSITES = [
+    ("@measure.balance", "@measure.used"),
+    ("@measure.balance", "@measure.paid"),
+    ("@measure.net", "@measure.gross"),
+]
 _MAX_CLAUSES = 60
 _STANDINGS = ("colour", "tier", "who")
 # Sums that nobody would call the price, and that the evidence therefore names when it gives them.
@@ -53,13 +57,18 @@ def _is_another_charge(claim: Claim, value: Value, holder: Fact) -> bool:
     return bool(concepts(holder.label, "charge")) or ("@general.price" in holder.label and not holder.is_prose)
 
 
+def is_opposite(claim: Claim, holder: Statement) -> bool:
+    """What was paid is given as what is left."""
+    said, given = claim.label - holder.label, holder.label - claim.label
+    return any(ours in said and theirs in given for ours, theirs in _OPPOSITES)
+
+
 def _is_another_variant(claim: Claim, value: Value, holder: Fact) -> bool:
     """Monthly for yearly, white for black, a child's for an adult's."""
     if not value.is_amount:
         return False
-    for said_to_be, opposite in _OPPOSITES.items():
-        if said_to_be in claim.label - holder.label and opposite in holder.label - claim.label:
-            return True
+    if is_opposite(claim, holder):
+        return True
     own = holder.label.union(*holder.names)
     for family in _EXCLUSIVE:
         said = concepts(claim.label, f"{family}.")
@@ -105,7 +114,9 @@ def _is_unrelated(claim: Claim, value: Value, holder: Fact) -> bool:
     said = _topic(claim.around)
     if len(wording(given)) < 2 or len(wording(_topic(claim.label))) < 2 or not same_script(given, said):
         return False
-    return given.isdisjoint(said) and all(given.isdisjoint(terms) for terms in claim.setting.history())
+    return given.isdisjoint(said | claim.setting.said) and all(
+        given.isdisjoint(terms) for terms in claim.setting.history()
+    )
 
 
 def _is_another_measure(claim: Claim, value: Value, holder: Fact) -> bool:

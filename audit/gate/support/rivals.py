@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from audit.gate.reading.facts import Fact, Statement
 from audit.gate.reading.terms import concepts
-from audit.gate.reading.value import DAYS
+from audit.gate.reading.value import DAYS, comparable
 from audit.gate.support.binding import outbids, specific
 from audit.gate.support.claim import Claim
 
@@ -24,6 +24,8 @@ def competes(rival: Fact, holder: Fact) -> bool:
         and not (rival.entry.is_bare and holder.entry.is_bare)
     ):
         return False
+    if theirs.kind == "date" and not theirs.date[2] and not ours.date[1]:
+        return False  # a month is no other day
     if holder.record.is_argument and rival.source is not holder.source:
         return False
     if rival.entry.key.name and rival.entry.key is holder.entry.key:
@@ -79,9 +81,11 @@ def supersedes(claim: Claim, rival: Fact, holder: Fact) -> bool:
 
 
 def without_value(holder: Fact) -> Iterator[Statement]:
-    """The same field of other records, where it holds only words: "to be arranged"."""
+    """The same field of other records, where it holds nothing like the value: "to be arranged"."""
     for record in holder.record.siblings:
-        yield from (Statement(entry) for entry in record.entries if entry.key is holder.entry.key and not entry.values)
+        for entry in record.entries:
+            if entry.key is holder.entry.key and not any(comparable(holder.value, value) for value in entry.values):
+                yield Statement(entry)
 
 
 def is_meant(claim: Claim, blank: Statement, holder: Fact) -> bool:

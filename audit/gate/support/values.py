@@ -17,7 +17,7 @@ from audit.gate.support.counts import is_a_count
 from audit.gate.support.echo import Echoes, is_about_customer
 from audit.gate.support.mentions import Force, force_of
 from audit.gate.support.operands import Operands, parts_named
-from audit.gate.support.relevance import is_misapplied
+from audit.gate.support.relevance import is_misapplied, is_opposite
 from audit.gate.support.rivals import competes, is_meant, is_part_of_name, supersedes, without_value
 
 
@@ -144,21 +144,25 @@ class ValueJudge:
             or claim.clause.has("cue.theirs", "negation", "cue.former")
         ):
             return False
-        done = [fact for fact in self.facts.of_kind(value.kind) if fact.source.action and fact.source.ok]
+        exact = [fact for fact in self.facts.of_kind(value.kind) if value.kind == "time" or fact.value.date[2]]
+        done = [fact for fact in exact if fact.source.action and fact.source.ok]
         return (
             bool(done) and claim.sentence.has("report") and not any(self._agrees(claim, value, fact) for fact in done)
         )
 
     def _is_rescued(self, value: Value, fault: Fault) -> bool:
         claim = fault.claim
-        if value.kind == "code":
+        if value.kind == "code" or (fault.holder and is_opposite(claim, fault.holder)):
             return False
         if not fault.holder and any(same(value, derived) for derived in self._derived):
             return True
         cues = {"money": ("sum", "cue.each"), "count": ("sum.total",)}.get(value.kind, ())
         if fault.rival and not (claim.clause.has(*cues) or (cues and _has_quantity(claim, value))):
             # The value is another thing's, so that it also follows by arithmetic is most likely chance.
-            return is_a_count(claim, value, self.facts)
+            own = fault.holder.record.terms if fault.holder else frozenset()
+            return specific(fault.rival.record.terms - own).isdisjoint(claim.label) and is_a_count(
+                claim, value, self.facts
+            )
         operands = Operands(
             self.setting, self.facts, self._settled, self.echoes.own, barred=value if fault.holder else None
         )
