@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 
 from audit.events import SYSTEM
 from audit.models import Event
@@ -105,6 +106,7 @@ def test_a_result_that_comes_while_a_reply_is_written_has_it_written_again(model
 
     def refused_meanwhile(body):
         decide(turn.agent, "refuse")
+        connection.close()  # This is the model server's thread, which outlives the test.
         return says("It still isn't confirmed.")
 
     model.answer("chat", refused_meanwhile, says(shop.NOT_REFUNDED))
