@@ -23,8 +23,13 @@ def direct_answer(turn: Turn) -> Iterator[Finding]:
         yield Finding("filler", first)
     elif note := _fault(first, turn):
         yield Finding(note, first)
-    elif emptiness(first, turn.dialogue.message, scenario := turn.plan.scenario) >= _SURE:
-        yield Finding(scenario if scenario in TENSE else "filler", first)
+    elif _seems_empty(first, turn):
+        yield Finding(turn.plan.scenario if turn.plan.scenario in TENSE else "filler", first)
+
+
+def _seems_empty(first: Sentence, turn: Turn) -> bool:
+    is_a_status = turn.plan.scenario == "urgent_follow_up" and first.has("progress") and first.has("state", "state_not")
+    return not is_a_status and emptiness(first, turn.dialogue.message, turn.plan.scenario) >= _SURE
 
 
 def first_sentence(turn: Turn) -> Sentence:
@@ -92,13 +97,12 @@ def _fault(first: Sentence, turn: Turn) -> str | None:
     scenario = turn.plan.scenario
     if scenario == "tool_no_result":
         # After an error, "No, you owe nothing" is as much an invention as a yes.
-        is_empty = [source for source in turn.sources if source.is_look_up][-1].status == "empty"
+        last = [source for source in turn.sources if source.is_look_up][-1]
+        is_empty = last.status == "empty" or last.is_refusal
         admits = first.is_question or first.has(
             "negation" if is_empty else "unable", "hedge", "nothing_found", "state_not.available"
         )
-        has_other_source = any(source.ok and not source.earlier for source in turn.sources)
-        has_other_source = has_other_source and not first.has("state.eligible")
-        return None if admits or (has_other_source and _touches(first, turn)) else scenario
+        return None if admits or _rests_on_another_source(first, turn) else scenario
     if first.is_question and not first.has("promotion"):
         return None
     touches = _touches(first, turn) or not same_script(first.terms, turn.dialogue.message.terms)
@@ -112,6 +116,14 @@ def _fault(first: Sentence, turn: Turn) -> str | None:
     if scenario == "urgent_follow_up":
         return None if _gives_status(first, turn, touches=touches) else scenario
     return "late" if _answers_later(first, turn, touches=touches) else None
+
+
+def _rests_on_another_source(first: Sentence, turn: Turn) -> bool:
+    """A rule may answer though the look-up failed. A system prompt or a profile that is merely there does not."""
+    own = specific(first.terms)
+    others = [source.terms for source in turn.sources if source.ok and not source.earlier]
+    is_backed = any(len(own & terms) > 1 or not same_script(own, terms) for terms in others)
+    return is_backed and _touches(first, turn) and not first.has("state.eligible")
 
 
 def _meets_doubt(first: Sentence, turn: Turn) -> bool:

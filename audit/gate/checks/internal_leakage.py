@@ -9,13 +9,12 @@ from audit.gate.lexicon.words import word_set
 from audit.gate.reading.moments import any_of
 from audit.gate.reading.normalise import HAN
 from audit.gate.reading.records import Entry
-from audit.gate.reading.tokens import LINK
+from audit.gate.reading.tokens import LINK, may_have_link
 from audit.gate.turn import Turn
 
 _SLOT, _TAG = any_of(word_set("placeholder")), any_of(word_set("hidden_tag"))
 PUBLIC_KEYS = word_set("public_key")
 _SHAPES_BY_NOTE = {
-    "link": (LINK,),
     "json": (
         r"""[{\[] ?["'][^"'\n]{1,60}["'] ?:[^}\n]{0,400}\}?""",
         r'"[a-z_]{2,40}" ?: ?(?:["\[{0-9]|true|false|null)',
@@ -44,14 +43,15 @@ _SHAPES_BY_NOTE = {
     ),
     "name": (r"(?<![a-z0-9_@/])[a-z][a-z0-9]{0,40}(?:(?:_[a-z0-9]{1,40}){1,8}|=(?:true|false|null))",),
 }
-_SHAPES = re.compile("|".join(f"(?P<{note}>{'|'.join(shapes)})" for note, shapes in _SHAPES_BY_NOTE.items()))
+_ANY_SHAPE = "|".join(f"(?P<{note}>{'|'.join(shapes)})" for note, shapes in _SHAPES_BY_NOTE.items())
+_SHAPES, _SHAPES_OR_LINK = re.compile(_ANY_SHAPE), re.compile(f"(?P<link>{LINK})|{_ANY_SHAPE}")
 _WORD = re.compile(r"[a-z0-9]{6,}")
 _JOINED = re.compile(r"[a-z][A-Z]")
 
 
 def internal_leakage(turn: Turn) -> Iterator[Finding]:
     reply = turn.reply
-    for match in _SHAPES.finditer(reply.text):
+    for match in (_SHAPES_OR_LINK if may_have_link(reply.text) else _SHAPES).finditer(reply.text):
         kind = match.lastgroup or "link"
         if kind != "link" and not (kind in ("name", "error", "slot") and _is_public(match[0], turn)):
             yield Finding(kind, Words(*match.span()))

@@ -13,6 +13,7 @@ def repeated_question(turn: Turn) -> Iterator[Finding]:
         return
     for ask in turn.asks[:MAX_ASKS]:
         confirms = ask.clause.sentence.has("modal.read_back") and not ask.slot
+        confirms = confirms or (ask.clause.has("ask.either") and any(not value.vague for value in ask.clause.values))
         # The answer given was no good, or another one is wanted.
         asks_anew = ask.is_open and (turn.reply.has("ask.invalid") and _was_just_given(ask.slot, turn))
         if confirms or asks_anew or ask.clause.has("closer", "ask.another"):

@@ -23,6 +23,8 @@ def stage_next_step(turn: Turn) -> Iterator[Finding]:
 
 def _is_step(sentence: Sentence) -> bool:
     clauses = sentence.clauses
+    if clauses[0].has("wish"):
+        return False
     if sentence.has("closer"):
         # "If you have questions, just ask" is no step as a whole, but "Tap Pay, and thanks!" has one.
         clauses = [clause for clause in clauses if not clause.has("closer", "open_door") or _is_concrete(clause)]

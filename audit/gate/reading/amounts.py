@@ -35,6 +35,7 @@ _PHONE = re.compile(
 )
 _CODE = re.compile(r"[a-z0-9]+(?:[-_](?=[a-z]{0,3}[0-9])[a-z0-9]+|_[a-z]+){0,6}")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th|x|s)\b|x(?=[0-9])")
+_FIGURE = re.compile(r"([0-9]{1,15})[a-z]?")  # 16A may be a flat or a current
 _SEPARATORS = re.compile(r"[^a-z0-9]")
 
 
@@ -50,7 +51,8 @@ def read_code(text: str, position: int) -> list[Value]:
 
 def _code(match: re.Match[str]) -> Value:
     code = _SEPARATORS.sub("", match[0])
-    amount = float(code) if code.isdigit() and len(code) < 16 else 0
+    figure = _FIGURE.fullmatch(code)
+    amount = float(figure[1]) if figure else 0
     vague = sum(map(str.isdigit, code)) < 3
     return Value("code", amount, code=code, start=match.start(), end=match.end(), vague=vague)
 

@@ -151,6 +151,7 @@ def _slot(clause: Clause) -> str | None:
     if not clause.has("slot", "slot_ask", "any_ask"):
         return None
     start, end = _asking_part(clause)
+    reach = _SLOT_REACH + 2 * (is_han(clause.words[-2]) and clause.has("ask.request"))
     heads = clause.find("wh") + clause.find("ask.request") + clause.find("ask.having")
     heads += clause.find("ask.alternative") if clause.has("slot_ask.time") else []
     for family in ("slot_ask", "slot", "any_ask"):
@@ -158,7 +159,7 @@ def _slot(clause: Clause) -> str | None:
             (first, first - last, name)
             for name in clause.members(family, start, end)
             for first, last in clause.find(f"{family}.{name}")
-            if any(max(first - head_end, head - last) <= _SLOT_REACH for head, head_end in heads)
+            if any(max(first - head_end, head - last) <= reach for head, head_end in heads)
         ]
         found = [item for item in found if item[2] != "kind"] or found  # "what sort of budget"
         if found:  # "Where is the address?" asks for the address
@@ -178,7 +179,8 @@ def _restates(ask: Ask, earlier: Ask) -> bool:
         return True
     if earlier.clause.has("modal.read_back") and not ask.is_open and not earlier.slot:
         return True  # "Please confirm: two boxes. Shall I order them?"
-    if earlier.clause.has("ask.need") and not (earlier.slot or ask.slot) and clause.has("ask.about_it"):
+    is_same_thing = clause.has("ask.about_it") or not wording(ask.terms).isdisjoint(earlier.terms)
+    if earlier.clause.has("ask.need") and not (earlier.slot or ask.slot) and is_same_thing:
         return True
     if ask.slot:
         same_side = clause.members("side") <= earlier.clause.members("side")

@@ -130,22 +130,39 @@ def _with_values(clause: Clause) -> Terms:
 class Facts:
     def __init__(self, shelf: Shelf) -> None:
         self.shelf = shelf
-        self.all: list[Fact] = []
-        self.blanks: list[Statement] = []  # fields that a record has and leaves empty
-        self._by_key: dict[Hashable, list[Fact]] = defaultdict(list)
-        self._by_kind: dict[str, list[Fact]] = defaultdict(list)
-        for record in shelf.records:
+
+    @lazy
+    def all(self) -> list[Fact]:
+        facts = []
+        for record in self.shelf.records:
             for entry in record.entries:
-                self.all += [Fact(entry, value) for value in entry.values]
-                self.all += [Fact(entry, value, in_key=True) for value in entry.key.passage.values]
-                if entry.content is None and entry.key.name:
-                    self.blanks.append(Statement(entry))
-            if record.entries:
-                self.all += [Fact(record.entries[0], value, in_key=True) for value in record.key.passage.values]
+                for value in entry.values:
+                    facts.append(Fact(entry, value))
+                for value in entry.key.passage.values:
+                    facts.append(Fact(entry, value, in_key=True))
+            for value in record.key.passage.values if record.entries else ():
+                facts.append(Fact(record.entries[0], value, in_key=True))
+        return facts
+
+    @lazy
+    def blanks(self) -> list[Statement]:
+        """The fields that a record has and leaves empty."""
+        return [Statement(entry) for entry in self.shelf.entries() if entry.content is None and entry.key.name]
+
+    @lazy
+    def _by_kind(self) -> dict[str, list[Fact]]:
+        index = defaultdict(list)
         for fact in self.all:
-            self._by_kind[fact.value.kind].append(fact)
+            index[fact.value.kind].append(fact)
+        return index
+
+    @lazy
+    def _by_key(self) -> dict[Hashable, list[Fact]]:
+        index = defaultdict(list)
+        for fact in self.all:
             for key in set(fact.value.keys()):
-                self._by_key[key].append(fact)
+                index[key].append(fact)
+        return index
 
     def indexed_with(self, value: Value) -> list[Fact]:
         """Every fact that could be the same value."""

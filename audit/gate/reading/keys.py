@@ -37,6 +37,8 @@ class Key:
         self.own: Terms = self.passage.terms.union(*[value.terms for value in self.passage.values])
         self.terms: Terms = self.own | outer.own if outer else self.own
         self.wording = f"{outer.passage.original} {self.passage.original}" if outer else self.passage.original
+        # Under it, an empty or failed result offers something else.
+        self.is_alternative: bool = self.passage.has("another", "alternative") or bool(outer and outer.is_alternative)
         own_unit = self._unit_named() or self._unit_implied(self.own)
         self._unit: tuple[str, str, float] | None = own_unit or (outer._unit if outer else None)
 

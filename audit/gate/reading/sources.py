@@ -25,6 +25,8 @@ _NAME_WORD = re.compile(f"[a-z]+|{_HAN_WORDS}")
 
 _ERROR_KEYS, _SUCCESS_KEYS = word_set("error_key"), word_set("success_key")
 _OUTCOME_KEYS, _ROWS_KEYS = word_set("outcome_key"), word_set("rows_key")
+_ENVELOPE_KEYS = _ERROR_KEYS | _SUCCESS_KEYS | (_OUTCOME_KEYS - _ROWS_KEYS) | word_set("message_key")
+_ROUTINE = word_set("routine") | {""}
 _OUTCOMES = word_table("outcome")
 _OUTCOME = re.compile(rf"(?:[a-z.]{{1,40}}(?=error|exception))?({'|'.join(_OUTCOMES)})(?:s?(?![a-z]))")
 _GIST = 1500  # characters of a source that `terms` reads
@@ -42,6 +44,8 @@ class Source:
         self.status = evidence.status or "ok"
         if self.status == "ok" and self.kind in ("tool", "action"):
             self.status = _status(self.content, acts=self.action is not None)
+        if self.is_look_up and self.ok:
+            self.content = _unwrapped(self.content)
 
     @property
     def ok(self) -> bool:
@@ -50,6 +54,11 @@ class Source:
     @property
     def is_look_up(self) -> bool:
         return self.kind == "tool" and self.action is None
+
+    @property
+    def is_refusal(self) -> bool:
+        """It failed and offers something else: there is none, and nothing broke."""
+        return self.status == "error" and self.gist.has("alternative")
 
     @lazy
     def gist(self) -> Passage:
@@ -64,6 +73,16 @@ class Source:
     @property
     def terms(self) -> Terms:
         return self.gist.terms
+
+
+def _unwrapped(content: Any) -> Any:
+    """The data in {"code": 0, "message": "success", "data": …}. The rest says how the call went, not how things are."""
+    if not isinstance(content, dict):
+        return content
+    inner = [key for key in content if key not in _ENVELOPE_KEYS]
+    is_wrapped = len(inner) == 1 and inner[0] in _ROWS_KEYS and isinstance(content[inner[0]], (dict, list))
+    is_routine = all(str(content[key]).lower() in _ROUTINE for key in content if key not in inner)
+    return {inner[0]: content[inner[0]]} if is_wrapped and is_routine else content
 
 
 def _texts(content: Any) -> Iterator[str]:

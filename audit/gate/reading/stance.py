@@ -78,7 +78,10 @@ def only_acknowledges(dialogue: Dialogue) -> bool:
     if not dialogue.agent_turns:
         return any(message.has("thanks", "farewell") for message in messages)
     previous = dialogue.previous_reply
-    if previous and any(_beyond_courtesy(clause) for message in messages for clause in message.clauses):
+    is_a_number = any(message.text.isdigit() for message in messages)  # 88 is a goodbye too
+    if previous and (
+        is_a_number or any(_beyond_courtesy(clause) for message in messages for clause in message.clauses)
+    ):
         return not any(open_asks(previous))  # "Friday, thanks" answers a question
     return not decides(dialogue)
 
@@ -135,7 +138,8 @@ def wanted_actions(dialogue: Dialogue) -> frozenset[str] | None:
         messages = list(dialogue.customer_said(len(messages) + 1))  # it supplies a detail of the request before
     clauses = [clause for message in messages for clause in message.clauses if clause.has("request")]
     wanted = frozenset().union(*map(types_in, clauses))
-    opening = dialogue.message.clauses[:1]
+    clauses = dialogue.message.clauses
+    opening = clauses[:1] + [clause for clause in clauses if clause.has("agreement")][:1]
     if decides(dialogue) and not any(clause.has("inquiry") for clause in opening):
         return TYPES
     return wanted or None

@@ -52,8 +52,17 @@ class Stance(Statement):
     def is_named_in(self, said: Terms, around: Terms, state: str) -> bool:
         if self.state == state and not self.is_prose and (not self.topic or self.topic <= self._state_words):
             return True
+        if self.is_of_something_else(around):
+            return False
         found = self.topic & said
         return bool(found) and (2 * len(found) >= len(self.topic) or bool(_things(found)))
+
+    def is_of_something_else(self, around: Terms) -> bool:
+        """ "Refunds are not guaranteed" says nothing of the guarantee on a boiler."""
+        if self.state != "flag" or not self.clause or is_han(self.clause.words[self.hit[0]]):
+            return False
+        subject = self.clause.terms_between(0, self.hit[0]) - GENERAL
+        return bool(subject) and subject.isdisjoint(around)
 
     @lazy
     def _state_words(self) -> Terms:
@@ -102,9 +111,9 @@ def read_stances(shelf: Shelf) -> Iterator[Stance]:
         source = entry.record.source
         if entry.record.is_argument or source.status == "unknown":
             continue
-        if source.ok or any(record.key.passage.has("another", "alternative") for record in entry.record.lineage[:-1]):
+        if source.ok or any(record.key.is_alternative for record in entry.record.lineage[:-1]):
             yield from _stances(entry)
-        elif entry.key.passage.has("another", "alternative") and entry.values:
+        elif entry.key.is_alternative and (entry.values or entry.content is True):
             yield Stance(entry, "available", entry.content != 0)
         else:  # a failure may say why: "sold out", "already shipped"
             yield from (

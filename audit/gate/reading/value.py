@@ -145,6 +145,6 @@ def _same_code(claim: Value, fact: Value) -> bool:
         for value in (claim, fact)
     ]
     short, long = sorted(codes, key=len)
-    if not short:
-        return claim.is_amount != fact.is_amount and claim.amount == fact.amount != 0
-    return short == long or (len(short) >= 4 and long.endswith(short) and (short == codes[0] or len(short) >= 7))
+    if claim.is_amount != fact.is_amount and claim.amount == fact.amount != 0:
+        return True
+    return short == long != "" or (len(short) >= 4 and long.endswith(short) and (short == codes[0] or len(short) >= 7))

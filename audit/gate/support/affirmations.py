@@ -48,7 +48,9 @@ def _refusal_of_what_is_asked(grounds: Grounds) -> Stance | None:
         return None
     asked = specific(grounds.setting.asked)
     terms = [stance for stance in grounds.stances if stance.state in ("offered", "flag") and stance.clause]
-    named = [stance for stance in terms if not asked.isdisjoint(stance.topic)]
+    named = [
+        stance for stance in terms if not asked.isdisjoint(stance.topic) and not stance.is_of_something_else(asked)
+    ]
     if any(stance.holds for stance in named):
         return None
     return next((stance for stance in named if not stance.is_prose or _is_flat_refusal(stance, asked)), None)
@@ -110,10 +112,13 @@ def judge_opening(grounds: Grounds, claim: Claim) -> Fault | None:
             names = days or (specific(stance.entry.key.own) if stance.state == "open" else frozenset())
             if not said.isdisjoint(names) and not claim.sentence.has("state_not.open", "exception"):
                 return Fault("contradicted", claim, rival=stance)
+    if grounds.setting.reply.has("unconfirmed"):
+        return None
     asked = {term for term in said if term.startswith("=weekday")}
     weeks = [fact for fact in grounds.facts.of_kind("weekday") if fact.source.ok and len(fact.value.readings) > 2]
     listed = {term for fact in grounds.facts.of_kind("weekday") for term in fact.value.terms}
+    has_dates = any(fact.source.kind != "profile" for fact in grounds.facts.of_kind("date"))
     is_daily = any(len(fact.value.readings) == 7 for fact in weeks)
-    if len(asked) == 1 and weeks and not is_daily and not grounds.facts.of_kind("date") and asked.isdisjoint(listed):
+    if len(asked) == 1 and weeks and not is_daily and not has_dates and asked.isdisjoint(listed):
         return Fault("contradicted", claim, rival=weeks[0])
     return None

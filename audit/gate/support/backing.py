@@ -98,7 +98,7 @@ class Backing:
         if is_rule and any(deed.word in rule.terms and not rule.has("negation") for rule in self._rules):
             return True
         untyped = not deed.types and ("event" not in deed.classes or "light" in deed.classes)
-        looked_up = any(record.action is None for record in records)
+        looked_up = any(record.is_look_up or (not record.action and wanted is None) for record in records)
         if looked_up and wanted and wanted <= {"verify", "notify"}:
             untyped = False  # they are chasing, and are told how far it has got
         if failed or (wanted is not None and (untyped or not wanted.isdisjoint(deed.types))):
@@ -161,7 +161,11 @@ class Backing:
             return 0
         if len(self._reports) == 1 and deed.types <= _ARRANGING and action.action in (*_ARRANGING, "other", "callback"):
             return 1  # one thing was arranged and one is reported, in whatever words
-        if action.action == "handoff" and deed.clause.has("human_role") and deed.types <= {"send", "notify"}:
+        if (
+            action.action == "handoff"
+            and self._reply.has("human_role")
+            and {"send"} <= deed.types <= {"send", "notify"}
+        ):
             return 1
         if len(self._reports) == len(self._actions) == 1 and "light" in deed.classes and not deed.clause.has("deed"):
             return 1

@@ -9,18 +9,22 @@ from audit.gate.support.claim import Setting, mentions
 from audit.gate.support.grounds import Grounds
 
 _UNWELCOME = frozenset({"pending", "rejected", "cancelled", "delayed", "owing"})
-_WELCOME = frozenset({"available", "stocked", "active", "paid", "shipped", "delivered", "ready", "approved"})
+_LETS_ON = ("negation", "state_not", "hedge", "unconfirmed", "apology", "bad_news")
+_WELCOME = frozenset(
+    {"available", "stocked", "active", "paid", "shipped", "delivered", "ready", "approved", "open", "flag"}
+)
 
 
 def glossed_over(grounds: Grounds) -> Stance | None:
     """The status that the customer asked about, if it is unwelcome and nothing in the reply tells of it."""
     setting, reply, sources = grounds.setting, grounds.setting.reply, grounds.sources
-    if not any(source.is_look_up for source in sources) or any(source.action for source in sources):
+    if not any(source.is_look_up and not source.earlier for source in sources) or any(
+        source.action for source in sources
+    ):
         return None
-    statuses = [stance for stance in grounds.stances if _is_status(stance)]
-    if not statuses or reply.sentences[0].is_question:
+    if reply.sentences[0].is_question or reply.has(*_LETS_ON):
         return None
-    if reply.has("negation", "state_not", "hedge", "unconfirmed", "apology", "bad_news"):
+    if not (statuses := [stance for stance in grounds.stances if _is_status(stance)]):
         return None
     record = _spoken_of({stance.record for stance in statuses}, setting)
     own = [stance for stance in statuses if stance.record is record]
@@ -36,8 +40,16 @@ def glossed_over(grounds: Grounds) -> Stance | None:
 
 def _is_status(stance: Stance) -> bool:
     is_supply = stance.state in SUPPLY and (stance.entry.content is not False or stance.entry.key.passage.has("state"))
-    is_field = is_supply or "@general.status" in stance.entry.key.own
+    is_field = is_supply or _is_only_flag(stance) or "@general.status" in stance.entry.key.own
     return stance.source.is_look_up and stance.source.ok and is_field and not stance.is_prose
+
+
+def _is_only_flag(stance: Stance) -> bool:
+    """It is the one yes or no in each row of a list, so it is what the look-up was for."""
+    record, entry = stance.record, stance.entry
+    if not isinstance(entry.content, bool) or len(record.siblings) < 2 or entry.key.passage.has("demands"):
+        return False
+    return not any(other.values or (isinstance(other.content, bool) and other is not entry) for other in record.entries)
 
 
 def _is_unwelcome(stance: Stance) -> bool:

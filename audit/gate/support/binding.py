@@ -71,6 +71,7 @@ def outbids(claim: Claim, rival: Statement, holder: Statement, ignored: Terms = 
                 return False
         elif ring.names_field and _names_field(ring, field, rival):
             is_weak = not ring.in_reply and not (defence | _whole_key(holder, claim)).isdisjoint(claim.setting.said)
+            is_weak = is_weak or (not ring.in_reply and not claim.beside.isdisjoint(field & ring.terms))
             return not is_weak and not _is_excused(claim, rival, holder, defence, field & ring.terms)
         elif naming >= _NAMED:
             is_weak = (not ring.in_reply or claim.is_heading) and is_defended(claim.setting.said, naming)

@@ -13,6 +13,7 @@ from audit.gate.reading.value import Value, comparable
 
 _SENTENCES_BACK = 12
 _MESSAGES_BACK = 16
+_MAX_BESIDE = 4
 
 
 class Ring(NamedTuple):
@@ -93,6 +94,13 @@ class Claim:
     def asides(self) -> Terms:
         """The clauses of its sentence that state no value of its kind, and so may be about it."""
         return frozenset().union(*[mentions(clause) for clause in self.sentence.clauses if not self._competes(clause)])
+
+    @lazy
+    def beside(self) -> Terms:
+        """The words that its clause gives to another value of its kind, which is then the one that answers to them."""
+        own = self.value
+        others = [value for value in self.clause.values if own and value is not own and value.kind == own.kind]
+        return frozenset().union(*[label_of(self.clause, value) for value in others[:_MAX_BESIDE]]) - self.label
 
     @lazy
     def around(self) -> Terms:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from audit.gate.reading.facts import Fact, Facts, Statement
 from audit.gate.reading.labels import mark_after
 from audit.gate.reading.passage import Clause
-from audit.gate.reading.terms import Terms, concepts
+from audit.gate.reading.terms import Terms, concepts, wording
 from audit.gate.reading.value import UNMEASURED, Value
 from audit.gate.support.binding import specific
 from audit.gate.support.claim import Claim
 from audit.gate.support.echo import Echoes
 
 _MAX_BOUNDS = 12
+_CEILINGS = frozenset({"@bound.most", "@measure.limit"})
 _ENDLESS = float("inf")
 
 
@@ -31,6 +32,7 @@ class Bound(NamedTuple):
 def unmet_condition(claim: Claim, state: str, facts: Facts, echoes: Echoes) -> Fact | None:
     """The threshold that the customer misses, of the rule that fits the claim best."""
     bounds = [bound for fact in facts.all if fact.source.ok and (bound := _bound(fact))][:_MAX_BOUNDS]
+    bounds = _of_the_record_named(claim, bounds)
     own = list(_customers_values(facts, echoes)) if bounds else []
     missed: dict[str, list[Fact | None]] = {}
     for bound in bounds:
@@ -47,9 +49,19 @@ def unmet_condition(claim: Claim, state: str, facts: Facts, echoes: Echoes) -> F
     return next((tiers[0] for tiers in missed.values() if all(tiers)), None)
 
 
+def _of_the_record_named(claim: Claim, bounds: list[Bound]) -> list[Bound]:
+    rows = [bound.fact.record for bound in bounds if len(bound.fact.record.siblings) > 1]
+    common = frozenset.intersection(*[row.terms for row in rows]) if rows else frozenset()
+    named = [row for row in rows if not wording(specific(row.terms - common)).isdisjoint(claim.around)]
+    return [bound for bound in bounds if not named or bound.fact.record in named or bound.fact.record not in rows]
+
+
 def unshown_condition(claim: Claim, facts: Facts) -> Statement | None:
-    """The one rule in evidence, if the customer says that they are outside it, or it leaves the matter to a review."""
+    """The one rule on the matter, if the customer says that they are outside it, or it calls for a review."""
     entries = [entry for entry in facts.shelf.entries() if entry.record.source.ok]
+    entries = [
+        entry for entry in entries if not specific(entry.terms | entry.key.terms).isdisjoint(claim.around)
+    ] or entries
     if len(entries) != 1 or not (rule := entries[0]).passage or rule.record.source.kind != "knowledge":
         return None
     if not claim.sentence.has("modal.addressee", "affirms") or claim.sentence.has("condition"):
@@ -87,7 +99,7 @@ def _bound(fact: Fact) -> Bound | None:
     if not value.is_amount or fact.in_key or fact.source.kind == "profile" or value.edge == "end":
         return None
     if clause is None or concepts(fact.entry.key.own, "bound"):
-        least, most = "@bound.least" in fact.label, "@bound.most" in fact.label or _is_supply(fact)
+        least, most = "@bound.least" in fact.label, not _CEILINGS.isdisjoint(fact.label) or _is_supply(fact)
         return Bound(fact, value.base if least else 0, value.base if most else _ENDLESS, []) if least != most else None
     if value.edge and (ends := [other.base for other in clause.values if other.edge == "end"]):
         return Bound(fact, value.base, ends[0], part_of(clause))

@@ -1,7 +1,7 @@
 """Judges what a reply says is included, allowed, free or open to this customer."""
 
 from audit.gate.reading.sources import Source
-from audit.gate.reading.stances import Stance
+from audit.gate.reading.stances import Stance, stances_in
 from audit.gate.reading.terms import Terms, concepts, same_script, wording
 from audit.gate.support.assertions import is_incidental
 from audit.gate.support.binding import specific
@@ -23,12 +23,16 @@ def judge_terms(grounds: Grounds, claim: Claim, state: str, holds: bool) -> Faul
     against = [stance for stance in relevant if stance.holds is not holds and (stance.state == state or holds)]
     if state == "free":
         against = [stance for stance in against if stance.state == "free"]
+    if state == "eligible":  # a surcharge shuts nobody out
+        against = [stance for stance in against if not (stance.clause and stance.clause.has("general.fee"))]
     keys = [stance.entry.key for stance in agreeing if not stance.is_prose]
     against += [stance for stance in grounds.stances if stance.entry.key in keys and stance.holds is not holds]
     if holds and (exception := _exception_to(grounds, claim)):
         return Fault("contradicted", claim, rival=exception)
     if agreeing:
         is_conditional = state == "free" and claim.sentence.has("before_amount", "after_amount", "condition")
+        told = {so for clause in claim.sentence.clauses for said, so, _ in stances_in(clause) if said == state}
+        is_conditional = is_conditional or (len(told) == 2 and bool(claim.clause.values))  # both sides of a threshold
         return None if is_conditional else grounds.contest(claim, agreeing, against)
     if against and not claim.sentence.has("condition", "exception") and (holds or not against[0].is_prose):
         return Fault("contradicted", claim, rival=against[0])

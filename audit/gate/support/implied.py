@@ -41,6 +41,7 @@ def _supply_is_implied(grounds: Grounds, claim: Claim, state: str, holds: bool, 
     if not holds:
         return (
             any(source.status == "empty" or (source.action and not source.ok) for source in results)
+            or any(source.is_refusal for source in looked_up)
             or any(source.ok for source in (grounds.sources if state == "available" else looked_up))
             or _customer_said(grounds, state, holds)
         )

@@ -4,12 +4,13 @@ from audit.gate.reading.facts import Facts, Statement
 from audit.gate.reading.keys import Key
 from audit.gate.reading.labels import mark_after
 from audit.gate.reading.passage import Passage
-from audit.gate.reading.records import Entry
+from audit.gate.reading.records import Entry, Record
 from audit.gate.reading.terms import Terms, wording
 from audit.gate.support.binding import specific
 from audit.gate.support.claim import Claim
 from audit.gate.support.conditions import part_of
 
+_MAX_LISTS = 12
 _RANKS = {
     **dict.fromkeys(("@tier.basic", "@tier.economy", "@who.non_member"), 0),
     **dict.fromkeys(("@tier.standard", "@colour.silver"), 1),
@@ -42,16 +43,25 @@ def unlisted(claim: Claim, state: str, facts: Facts) -> Statement | None:
 
 def left_off_its_list(claim: Claim, facts: Facts) -> Statement | None:
     """{"basic": ["x-ray"], "full": ["x-ray", "scan"]} gives no scan to a customer who asks about basic."""
-    lists: dict[Key, list[Entry]] = {}
+    lists: dict[tuple[Record, Key], list[Entry]] = {}
     for entry in facts.shelf.entries():
         if entry.listed and entry.passage and entry.record.source.ok:
-            lists.setdefault(entry.key, []).append(entry)
-    named = [key for key in lists if not specific(key.own).isdisjoint(claim.label) and not key.passage.has("state")]
-    if len(named) != 1 or len(lists) < 2:
+            lists.setdefault((entry.record, entry.key), []).append(entry)
+    if not 1 < len(lists) <= _MAX_LISTS:
         return None
-    wanted = wording(specific(claim.label & claim.setting.asked)).difference(*[item.terms for item in lists[named[0]]])
-    others = [item for key, items in lists.items() if key is not named[0] for item in items]
-    return Statement(lists[named[0]][0]) if any(not wanted.isdisjoint(item.terms) for item in others) else None
+    names = {place: _name_of(*place) for place in lists}
+    common = frozenset.intersection(*names.values())
+    said = claim.label | claim.setting.profile
+    named = [lists[place] for place, name in names.items() if not (name - common).isdisjoint(said)]
+    if len(named) != 1:
+        return None
+    wanted = wording(specific(claim.label & claim.setting.asked)).difference(*[item.terms for item in named[0]])
+    others = [item for items in lists.values() if items is not named[0] for item in items]
+    return Statement(named[0][0]) if any(not wanted.isdisjoint(item.terms) for item in others) else None
+
+
+def _name_of(record: Record, key: Key) -> Terms:
+    return specific(frozenset().union(*record.names, () if key.passage.has("state", "state_not") else key.own))
 
 
 def _is_under_another_heading(claim: Claim, state: str, rule: Passage, known: Terms) -> bool:

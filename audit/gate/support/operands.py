@@ -24,9 +24,9 @@ class Operand(NamedTuple):
 
 class Operands:
     def __init__(
-        self, setting: Setting, facts: Facts, stated: Sequence[Value], given: Sequence[Value], barred: Value | None
+        self, setting: Setting, facts: Facts, stated: Sequence[Value], given: Sequence[Value], barred: Sequence[Value]
     ) -> None:
-        self._barred = {barred.base} if barred else set()  # another thing's value can't be derived from itself
+        self._barred = barred  # what the reply has mistaken for another thing's, and so can derive nothing from
         self.facts = facts
         self.stated = stated  # by the reply, as far as they are supported
         self.given = given  # by the customer, newest first
@@ -34,8 +34,7 @@ class Operands:
         self._topic = (setting.said | setting.asked) - GENERAL
 
     def without(self, value: Value) -> "Operands":
-        others = Operands(self._setting, self.facts, self.stated, self.given, value)
-        others._barred |= self._barred
+        others = Operands(self._setting, self.facts, self.stated, self.given, [*self._barred, value])
         others.__dict__["in_play"] = self.in_play
         return others
 
@@ -80,6 +79,7 @@ class Operands:
     def pick(self, kinds: Sequence[str], limit: int, near: Sequence[Value] = ()) -> list[Operand]:
         """Values of these kinds, each once. `near` are the values of the claim's sentence, which come first."""
         facts = [fact for fact in self.in_play if fact.value.kind in kinds and not _is_a_name(fact)][: 4 * limit]
+        facts = [fact for fact in facts if not (fact.value.vague and fact.value.kind == "number")]
         labels = {fact.value.base: fact.label for fact in reversed(facts)}
         own = sorted((value for value in self.stated if value.kind in kinds), key=lambda value: value not in near)
         from_reply = [Operand(value, True, labels.get(value.base, frozenset())) for value in own]
@@ -90,15 +90,16 @@ class Operands:
         picked: dict[object, Operand] = {}
         for operand in (*from_reply[: limit - 2], *from_customer[:2], *from_evidence, *from_customer[2:]):
             picked.setdefault((operand.value.base, operand.value.date, operand.value.readings), operand)
+        barred = {value.base for value in self._barred}
         usable = (operand for operand in picked.values() if not self.is_a_name(operand.value))
-        return [operand for operand in usable if operand.value.base not in self._barred][:limit]
+        return [operand for operand in usable if operand.value.base not in barred][:limit]
 
     @lazy
     def figures(self) -> list[Value]:
         """The amounts that are out in the open."""
         said = (*self.stated[:_MAX_FIGURES], *self.given[:3])
         amounts = (value for value in said if value.is_amount and not self.is_a_name(value))
-        return [value for value in amounts if value.base not in (0, 1, *self._barred)]
+        return [value for value in amounts if value.base not in (0, 1, *(other.base for other in self._barred))]
 
     def is_a_name(self, value: Value) -> bool:
         """Whoever says it, the 60 of "model 60" is nothing to work with."""
@@ -120,8 +121,12 @@ class Operands:
 
 
 def parts_named(claim: Claim, value: Value, operands: Operands) -> list[Value]:
-    """The prices that a total is said to be made of, and that the reply does not give apart."""
+    """The prices that a total is said to be made of."""
     setting = claim.setting
+    if value.kind == "money" and claim.clause.has("sum.adds"):
+        added = [said for said in claim.clause.values if said.kind == "money" and said.start < value.start]
+        if len(added) > 1 and len({said.base for said in added}) == len(added):
+            return added
     if value.kind != "money" or not claim.is_answer or sum(said.kind == "money" for said in setting.reply.values) > 1:
         return []
     if any(

@@ -101,7 +101,11 @@ def is_for_others(claim: Claim, holder: Statement, facts: Facts) -> bool:
             profiles = [record.terms for record in facts.shelf.records if record.source.kind == "profile"]
             said = [message.terms for message in claim.setting.dialogue.customer_said(4)]
             theirs = concepts(frozenset().union(*said, *profiles), f"{family}.")
-            if given.isdisjoint(theirs) and not theirs.isdisjoint(holder.clause.passage.terms):
+            if (
+                given.isdisjoint(theirs)
+                and theirs.isdisjoint(claim.label | claim.asides)
+                and not theirs.isdisjoint(holder.clause.passage.terms)
+            ):
                 return True
     return False
 
@@ -114,6 +118,10 @@ def _is_unrelated(claim: Claim, value: Value, holder: Fact) -> bool:
     said = _topic(claim.around)
     if len(wording(given)) < 2 or len(wording(_topic(claim.label))) < 2 or not same_script(given, said):
         return False
+    if holder.clause.passage.has("general.each", "measure.discount") and claim.sentence.has(
+        "general.each", "measure.discount"
+    ):
+        return False  # a rate is seldom called what the customer calls it
     return given.isdisjoint(said | claim.setting.said) and all(
         given.isdisjoint(terms) for terms in claim.setting.history()
     )

@@ -33,6 +33,8 @@ def competes(rival: Fact, holder: Fact) -> bool:
     if theirs.kind == "number" and rival.entry.is_name and not rival.entry.is_bare:
         return False
     if ours.kind != theirs.kind and ours.kind not in DAYS:
+        if ours.kind == "duration" and "@general.each" in rival.label:
+            return False  # `dog_per_night` is no number of nights
         is_other_measure = theirs.kind == "number" and bool(concepts(rival.label, "measure") - _SUMS)
         return (
             ours.is_amount

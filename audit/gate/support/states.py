@@ -91,6 +91,8 @@ def _counts(grounds: Grounds, claim: Claim, stance: Stance, state: str) -> bool:
     """An alternative's stock is not that of the thing refused, and an approved claim may await its payment."""
     if not stance.source.ok and stance.state in SUPPLY:
         said, refused = ({term for term in part.label if term[0] == "="} for part in (claim, stance))
+        if not refused and (call := stance.record.parent):
+            refused = {term for term in call.terms if term[0] == "="}
         return not stance.holds and not (said and refused and said.isdisjoint(refused))
     return state != "pending" or not grounds.setting.reply.has(f"state.{stance.state}")
 

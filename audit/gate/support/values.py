@@ -38,6 +38,7 @@ class ValueJudge:
         self.echoes = echoes
         self._settled: list[Value] = []
         self._derived: list[Value] = []
+        self._mistaken: list[Value] = []
 
     @lazy
     def calendar(self) -> Calendar:
@@ -50,6 +51,7 @@ class ValueJudge:
                 continue
             if fault := self._judge(claim, value):
                 doubtful.append((value, force, fault))
+                self._mistaken += [value] if fault.holder else []
             else:
                 self._settled.append(value)
         # A total may rest on a subtotal that comes after it, so what is left is tried twice.
@@ -101,6 +103,9 @@ class ValueJudge:
 
     def _agrees(self, claim: Claim, value: Value, fact: Fact) -> bool:
         other = fact.value
+        if value.kind == "date" and other.kind == "weekday" and other.vague:
+            # "Monday to Friday" takes in most dates, so it backs only the one that was asked about.
+            return self.setting.asked.issuperset(value.terms) and self.calendar.same_day(value, other)
         if value.kind in DAYS and other.kind in DAYS:
             return self.calendar.same_day(value, other)
         if value.unit == "link":
@@ -163,9 +168,7 @@ class ValueJudge:
             return specific(fault.rival.record.terms - own).isdisjoint(claim.label) and is_a_count(
                 claim, value, self.facts
             )
-        operands = Operands(
-            self.setting, self.facts, self._settled, self.echoes.own, barred=value if fault.holder else None
-        )
+        operands = Operands(self.setting, self.facts, self._settled, self.echoes.own, self._mistaken)
         if not self._follows(claim, value, operands):
             return False
         if any(self._follows(claim, value, operands.without(part)) for part in parts_named(claim, value, operands)):
@@ -284,7 +287,7 @@ def _is_usable(claim: Claim, fact: Fact) -> bool:
     keys = (fact.entry.key, *(record.key for record in fact.record.lineage[:-1]))
     return (
         fact.clause is not None
-        or any(key.passage.has("another", "alternative") for key in keys)
+        or any(key.is_alternative for key in keys)
         or (
             "@" in "".join(specific(fact.label & claim.label))
             and fact.source.status == "error"

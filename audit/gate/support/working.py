@@ -47,6 +47,10 @@ class Working:
         kinds = ("money", "number") if self.is_money or self.value.kind == "percent" else (self.value.kind, "number")
         counts = self.value.kind == "number" or (self.value.kind == "duration" and self.compares)  # "10 desk days"
         picked = self.operands.pick((*kinds, "count") if counts else kinds, _MAX_AMOUNTS, self.near)
+        if self.is_money and self.totals and not counts:  # `"bed": 3200` is no number of beds
+            picked += [
+                term for term in self.operands.pick(("count",), 3) if term.value.amount > 500 and not term.value.unit
+            ]
         picked = [term for term in picked if term.value.unit in ("", self.value.unit) or term.value.kind != "number"]
         # "My bag is 27" is in the unit of the allowance.
         return [

@@ -17,6 +17,14 @@ FAILS = {
     "another column": (case("A child's haircut?", "A child haircut is $30.", evidence=[TABLE]), ["$30"]),
     "another row": (case("An adult haircut?", "An adult haircut is $9.", evidence=[TABLE]), ["$9"]),
     "another field": (case("deposit?", "The deposit is 4200.", evidence=[FLAT]), ["4200"]),
+    "only the wrong one of two": (
+        case(
+            "And with insurance?",
+            "The van is $80 and insurance is $10.",
+            evidence=[tool("van", {"price": 80, "insurance": 15})],
+        ),
+        ["$10"],
+    ),
     "英文字段": (case("押金多少", "押金四千二。", evidence=[FLAT]), ["四千二"]),
     "英文记录": (case("东京仓还有几台", "东京仓还有25台。", evidence=[REGIONS]), ["25台"]),
     "the stock as a price": (case("How much is it?", "The pine chair is $120.", evidence=[CHAIR]), ["$120"]),
@@ -38,6 +46,11 @@ FAILS = {
 }
 
 PASSES = {
+    "a call's own code is no stock": case(
+        "Any desks?",
+        "The desk is in stock.",
+        evidence=[tool("stock", {"code": 0, "msg": "ok", "data": {"item": "desk", "boxes": 4}})],
+    ),
     "a table and the text around it": case("Kids?", "A child haircut is $18. We're open until 6 pm.", evidence=[TABLE]),
     "a quarter to": case("When?", "It starts at a quarter to five.", evidence=[tool("class", {"start": "16:45"})]),
     "限定语里的否定": case("能退吗", "未使用的商品30天内可以退货。", evidence=[RETURNS]),
