@@ -107,11 +107,11 @@ def test_history_leads_to_the_rows_own_events(administrator, shop):
     link = soup_of(administrator.get(f"/admin/agents/agent/{shop.pk}/change/")).select_one(f"a[href^='{EVENTS}?']")
     rows = [row.get_text(" ") for row in soup_of(administrator.get(link["href"])).select("tr.data-row")]
     assert len(rows) == 2
-    assert "fields: mode, guardrails" in rows[0]
+    assert "What changed: mode, guardrails" in rows[0]
 
 
 @pytest.mark.parametrize(("role", "sees"), [("administrator", True), ("analyst", False)])
 def test_an_event_of_no_agent_is_for_its_author(administrator, shop, role, sees):
     add_user(administrator, agents=[shop.pk])
     client = administrator if role == "administrator" else signed_in(make_user(role, shop))
-    assert ("role: reviewer" in text_of(client.get(EVENTS))) is sees
+    assert ("Role: Reviewer" in text_of(client.get(EVENTS))) is sees
