@@ -5,7 +5,9 @@ import gc
 import os
 import sys
 from importlib import import_module
+from importlib.metadata import version
 
+from replyqa.cli.overview import OVERVIEW
 from replyqa.core.garbage import collector_tune
 
 # These start Django only if they need the database, and otherwise leave REPLYQA_HOME untouched.
@@ -16,8 +18,12 @@ def main() -> None:
     collector_tune()
     atexit.register(gc.freeze)  # Or the interpreter spends a third of a second on its last collections.
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "replyqa.settings")
-    if len(sys.argv) > 1 and sys.argv[1] in STANDALONE:
-        sys.exit(import_module(STANDALONE[sys.argv[1]]).main(sys.argv[2:]))
+    command = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if command in ("-h", "--help", "--version"):
+        print(f"replyqa {version('replyqa')}" if command == "--version" else OVERVIEW)
+        return
+    if command in STANDALONE:
+        sys.exit(import_module(STANDALONE[command]).main(sys.argv[2:]))
 
     from django.core.management import execute_from_command_line
 

@@ -14,7 +14,7 @@ from replyqa.evaluation.reports.parts import Phrase, Report, Table
 from replyqa.evaluation.shapes import Json
 from replyqa.evaluation.transcripts.csv_logs import COLUMNS, ROLES, csv_logs
 from replyqa.evaluation.transcripts.json_logs import json_logs
-from replyqa.evaluation.transcripts.judging import Terms
+from replyqa.evaluation.transcripts.judging import NEEDS_ACTIONS, Terms
 from replyqa.evaluation.transcripts.log import Log
 from replyqa.evaluation.transcripts.page import page
 from replyqa.evaluation.transcripts.summary import BAD_LINES_KEPT, Summary
@@ -42,6 +42,11 @@ def transcripts(options: Options) -> int:
     except OSError as error:
         raise InvalidInput(f"{error.strerror}.", field=str(out)) from None
     code = report_print(_report(summary), limits_of(options), as_json=options["json"])
+    if any(summary.checks[name].unjudged for name in NEEDS_ACTIONS & summary.checks.keys()):
+        say(
+            "Some checks had no evidence to go by. If the logs hold all that the bot knew and did, add --complete.",
+            error=True,
+        )
     say(f"Wrote {out}", error=True)
     return code
 
