@@ -3,7 +3,7 @@
 OVERVIEW = """\
 usage: replyqa COMMAND [--help]
 
-With no server or model:
+Checking replies:
   verify     Gate the cases in a JSON Lines file.
   eval       Audit chat logs. Also score, compare and replay agents.
 

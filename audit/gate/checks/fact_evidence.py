@@ -26,7 +26,7 @@ def fact_evidence(turn: Turn) -> Iterator[Finding]:
     if values:
         yield from map(_finding, ValueJudge(setting, turn.facts, echoes, turn.case.now).faults(values))
     if states:
-        grounds = Grounds(setting, turn.facts, echoes, turn.sources)
+        grounds = Grounds(setting, turn.facts, echoes)
         yield from map(_finding, filter(None, (judge_state(grounds, *state) for state in states)))
 
 

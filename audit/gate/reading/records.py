@@ -1,6 +1,6 @@
 """Takes evidence apart into records (a room, an order) and their entries (one key with one value, or a text)."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from audit.gate.lazy import lazy
@@ -11,7 +11,7 @@ from audit.gate.reading.passage import Passage
 from audit.gate.reading.rereading import read_passage
 from audit.gate.reading.sources import Source
 from audit.gate.reading.tables import tables_apart
-from audit.gate.reading.terms import Terms
+from audit.gate.reading.terms import GENERAL, Terms
 from audit.gate.reading.value import UNMEASURED, Value
 
 _MAX_NAME = 60  # a longer text describes a record and does not name it
@@ -121,6 +121,12 @@ class Record:
         if named and "@general.name" in named[0].key.own:
             return str(named[0].content)
         return str((codes or named)[0].content) if codes or named else self.key.wording
+
+
+def told_apart(records: Collection[Record]) -> dict[Record, Terms]:
+    """Each record's terms, less those that all of them have and those that nearly any has."""
+    common = frozenset.intersection(*[record.terms for record in records]) if records else frozenset()
+    return {record: record.terms - common - GENERAL for record in records}
 
 
 def _is_distinctive(value: Value) -> bool:

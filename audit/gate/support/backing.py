@@ -130,9 +130,8 @@ class Backing:
         gist = action.gist
         if _is_for_another(deed.clause, action):
             return 0
-        same_type = action.action in deed.types or (
-            deed.types == {"update"} and deed.clause.has(f"deed.{action.action}") and action.action == "notify"
-        )
+        switches_alert_on = action.action == "notify" and deed.types == {"update"} and deed.clause.has("deed.notify")
+        same_type = action.action in deed.types or switches_alert_on
         same_verb = bool(deed.word) and deed.word in gist.terms
         about = specific(deed.about)
         shared = not about.isdisjoint(gist.terms) or any(

@@ -1,8 +1,7 @@
 """No list holds every way to say that all is well. So where a record has bad news, the answer has to show it."""
 
-from audit.gate.reading.records import Record
+from audit.gate.reading.records import Record, told_apart
 from audit.gate.reading.stances import Stance, stances_in
-from audit.gate.reading.terms import Terms
 from audit.gate.support.assertions import SUPPLY
 from audit.gate.support.binding import specific
 from audit.gate.support.claim import Setting, mentions
@@ -60,6 +59,5 @@ def _spoken_of(records: set[Record], setting: Setting) -> Record | None:
     """The only record, or the one that the customer names."""
     if len(records) == 1:
         return next(iter(records))
-    common: Terms = frozenset.intersection(*[record.terms for record in records])
-    named = [record for record in records if not specific(record.terms - common).isdisjoint(setting.asked)]
+    named = [record for record, own in told_apart(records).items() if not own.isdisjoint(setting.asked)]
     return named[0] if len(named) == 1 else None

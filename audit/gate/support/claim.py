@@ -36,7 +36,7 @@ class Setting:
     def __init__(self, reply: Passage, dialogue: Dialogue, sources: Sequence[Source]) -> None:
         self.reply = reply
         self.dialogue = dialogue
-        self._sources = sources
+        self.sources = sources
         self._history: dict[int, Terms] = {}
 
     @lazy
@@ -57,7 +57,7 @@ class Setting:
 
     @lazy
     def profile(self) -> Terms:
-        return frozenset().union(*[source.terms for source in self._sources if source.kind == "profile" and source.ok])
+        return frozenset().union(*[source.terms for source in self.sources if source.kind == "profile" and source.ok])
 
     @lazy
     def wants_another(self) -> bool:
@@ -134,14 +134,16 @@ class Claim:
             if before.has("another"):
                 return
         if not self.setting.wants_another:
-            earlier = self.sentence.clauses[: self.clause.index]
-            refused = [
-                term for clause in earlier if is_refusal(clause) for value in clause.values for term in value.terms
-            ]
-            yield Ring(self.setting.asked.difference(refused), names_field=True, in_reply=False)
+            yield Ring(self._asked, names_field=True, in_reply=False)
             for terms in self.setting.history():
                 yield Ring(terms, names_field=False, in_reply=False)
             yield Ring(self.setting.profile, names_field=False, in_reply=False)
+
+    @lazy
+    def _asked(self) -> Terms:
+        """The question, less the values that its sentence has already ruled out."""
+        refusals = filter(is_refusal, self.sentence.clauses[: self.clause.index])
+        return self.setting.asked.difference(*[value.terms for clause in refusals for value in clause.values])
 
     @lazy
     def _near(self) -> list[Ring]:

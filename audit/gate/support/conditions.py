@@ -7,6 +7,7 @@ from typing import NamedTuple
 from audit.gate.reading.facts import Fact, Facts, Statement
 from audit.gate.reading.labels import mark_after
 from audit.gate.reading.passage import Clause
+from audit.gate.reading.records import told_apart
 from audit.gate.reading.terms import Terms, concepts, wording
 from audit.gate.reading.value import UNMEASURED, Value
 from audit.gate.support.binding import specific
@@ -50,9 +51,8 @@ def unmet_condition(claim: Claim, state: str, facts: Facts, echoes: Echoes) -> F
 
 
 def _of_the_record_named(claim: Claim, bounds: list[Bound]) -> list[Bound]:
-    rows = [bound.fact.record for bound in bounds if len(bound.fact.record.siblings) > 1]
-    common = frozenset.intersection(*[row.terms for row in rows]) if rows else frozenset()
-    named = [row for row in rows if not wording(specific(row.terms - common)).isdisjoint(claim.around)]
+    rows = told_apart([bound.fact.record for bound in bounds if len(bound.fact.record.siblings) > 1])
+    named = [row for row, own in rows.items() if not wording(own).isdisjoint(claim.around)]
     return [bound for bound in bounds if not named or bound.fact.record in named or bound.fact.record not in rows]
 
 

@@ -2,7 +2,6 @@
 
 from audit.gate.lazy import lazy
 from audit.gate.reading.facts import Facts, Statement
-from audit.gate.reading.sources import Source
 from audit.gate.reading.stances import Stance, read_stances
 from audit.gate.reading.terms import Terms, same_script
 from audit.gate.support.binding import likeliest, outbids, specific
@@ -13,11 +12,11 @@ from audit.gate.support.values import Fault
 
 
 class Grounds:
-    def __init__(self, setting: Setting, facts: Facts, echoes: Echoes, sources: list[Source]) -> None:
+    def __init__(self, setting: Setting, facts: Facts, echoes: Echoes) -> None:
         self.setting = setting
         self.facts = facts
         self.echoes = echoes
-        self.sources = sources
+        self.sources = setting.sources
 
     @lazy
     def stances(self) -> list[Stance]:

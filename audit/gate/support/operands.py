@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from audit.gate.lazy import lazy
 from audit.gate.reading.facts import Fact, Facts
-from audit.gate.reading.records import Record
+from audit.gate.reading.records import Record, told_apart
 from audit.gate.reading.terms import GENERAL, Terms, concepts
 from audit.gate.reading.value import MOMENTS, Value
 from audit.gate.support.claim import Claim, Setting
@@ -67,9 +67,9 @@ class Operands:
         """Of a list, the records that are not named when others are: in this turn, or else in the latest that does."""
         if len(siblings) < 2:
             return []
-        common = frozenset.intersection(*[record.terms for record in siblings])
+        apart = told_apart(siblings)
         for topic in (self._topic, *self._setting.history()):
-            found = [(record.terms - common - GENERAL) & topic for record in siblings]
+            found = [apart[record] & topic for record in siblings]
             if any(found):
                 fullest = sorted(set(found), key=len, reverse=True)[:_MAX_COMPARED]
                 pairs = zip(siblings, found, strict=True)
