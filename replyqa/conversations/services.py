@@ -51,6 +51,11 @@ def conversation_require_seen(conversation: Conversation, last_seen: int | None)
         raise Conflict("customer_wrote", gettext("The customer wrote again. Read their message, then decide."))
 
 
+def anonymous_id(conversation_id: str) -> str:
+    """The contact id of a customer whom the bot has not named."""
+    return f"conversation:{conversation_id}"
+
+
 def is_channel_id(external_id: str) -> bool:
     return re.match(CHANNEL_ID, external_id) is not None
 
@@ -74,7 +79,7 @@ def conversation_open(
     if not by_channel:
         channel_id_refuse(external_id, field="conversation")
         channel_id_refuse(contact_id, field="contact")
-    anonymous = f"conversation:{external_id}"
+    anonymous = anonymous_id(external_id)
     conversation = first(_locked_by_name(agent.pk, external_id))
     if conversation and contact_id in ("", conversation.contact.external_id):
         contact, created = conversation.contact, False

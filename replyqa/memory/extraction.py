@@ -12,7 +12,7 @@ from replyqa import llm
 from replyqa.agents.selectors import agent_stages
 from replyqa.conversations.models import Contact, Conversation, Message
 from replyqa.conversations.selectors import contact_endpoints
-from replyqa.conversations.services import conversation_lock
+from replyqa.conversations.services import anonymous_id, conversation_lock
 from replyqa.core.jobs import Retry, job_enqueue
 from replyqa.core.leases import Lease
 from replyqa.core.prepared import prepared
@@ -60,7 +60,7 @@ def conversation_remember(lease: Lease) -> None:
 def _begin(conversation_id: int) -> tuple[Conversation, Summary]:
     conversation = conversation_lock(conversation_id)
     summary = summary_of(conversation)
-    anonymous = f"conversation:{conversation.external_id}"
+    anonymous = anonymous_id(conversation.external_id)
     if summary and not conversation.is_group and conversation.contact.external_id != anonymous:
         _adopt(conversation, anonymous)
     return conversation, summary or Summary.objects.create(conversation=conversation)
