@@ -1,7 +1,6 @@
 """Providers and agents as TOML. Secrets are read from the environment, and never written."""
 
 import os
-import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -17,6 +16,7 @@ from replyqa.configuration.documents import Document, agent_document
 from replyqa.configuration.services import agent_save
 from replyqa.core.errors import InvalidInput
 from replyqa.core.sealing import seal
+from replyqa.core.toml import toml_read
 from replyqa.core.validation import StrictSerializer, validated
 
 PROVIDER_LOADED = action("provider.loaded", _("Loaded a provider from a file"))
@@ -74,10 +74,7 @@ def settings_dump() -> str:
 
 
 def _tables(text: str) -> dict[str, list[Document]]:
-    try:
-        tables = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise InvalidInput(f"This is not valid TOML: {error}.") from None
+    tables = toml_read(text)
     if not tables:
         raise InvalidInput("There is no [[agent]] table in it.")
     for kind, rows in tables.items():

@@ -1,7 +1,6 @@
 """Other settings for an agent: reading them, and how they differ."""
 
 import json
-import tomllib
 from dataclasses import dataclass
 from difflib import unified_diff
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from replyqa.configuration.documents import Document
 from replyqa.configuration.presets import preset
 from replyqa.core.errors import InvalidInput
+from replyqa.core.toml import toml_read
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,7 @@ class Difference:
 
 def changes_parsed(text: str, *, slug: str) -> Document:
     """Settings in TOML: bare, or this agent's table in a file for `replyqa agents load`."""
-    try:
-        settings = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise InvalidInput(f"This is not valid TOML: {error}.", field="changes") from None
+    settings = toml_read(text, field="changes")
     if "agent" in settings:
         tables = settings["agent"] if isinstance(settings["agent"], list) else [settings["agent"]]
         own = [table for table in tables if isinstance(table, dict) and table.get("slug", slug) == slug]
