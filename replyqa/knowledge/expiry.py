@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import date, datetime, time
-from time import strptime
 from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
 
 from replyqa.core.errors import InvalidInput
 from replyqa.knowledge.reading import Piece
+from replyqa.knowledge.reading.dates import year_first
 
 _DATE = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?(?:[ T](\d{1,2}):(\d\d)(?::\d\d)?)?")
-# Excel saves a CSV file's dates in its locale's order. 01/02/2027 is January to some and February to others.
-_ORDERS = ("%d %m %Y", "%m %d %Y", "%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y")
 
 
 def expiry_of(text: str, time_zone: str) -> datetime | None:
@@ -40,28 +37,12 @@ def piece_expiry(
         columns = ", ".join(dict.fromkeys(name for piece in pieces for name, _value in piece.record)) or "-"
         problem = _("No row has a value in a column named “%(name)s”. The columns are: %(columns)s.")
         raise InvalidInput(problem % {"name": column, "columns": columns}, field="expires_column")
-    year_first = _year_first({cell for cell in cells if cell and not _DATE.fullmatch(cell)})
+    in_order = year_first(cell for cell in cells if cell and not _DATE.fullmatch(cell))
     expiries = []
     for piece, cell in zip(pieces, cells, strict=True):
-        own = expiry_of(year_first.get(cell, cell), time_zone)
+        own = expiry_of(in_order.get(cell, cell), time_zone)
         if cell and own is None:
             problem = _("%(place)s: “%(value)s” is not a clear date. Write the year first, as in 2027-01-31.")
             raise InvalidInput(problem % {"place": piece.place, "value": cell}, field="expires_column")
         expiries.append(min(filter(None, [own, latest]), default=None))
     return expiries
-
-
-def _year_first(cells: set[str]) -> dict[str, str]:
-    """The dates in ISO form, if only one order of day and month fits all that are dates."""
-    readings = [_read(cells, order) for order in _ORDERS]
-    dates = {cell for reading in readings for cell in reading}
-    whole = [reading for reading in readings if reading.keys() == dates]
-    return whole[0] if whole and all(reading == whole[0] for reading in whole) else {}
-
-
-def _read(cells: set[str], order: str) -> dict[str, str]:
-    found = {}
-    for cell in cells:
-        with suppress(ValueError):
-            found[cell] = date(*strptime(re.sub(r"[-/.,]", " ", cell), order)[:3]).isoformat()
-    return found

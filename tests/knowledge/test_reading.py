@@ -5,6 +5,7 @@ from datetime import date
 import openpyxl
 import pytest
 
+import replyqa
 from replyqa.core.errors import InvalidInput
 from replyqa.core.limits import UPLOAD_BYTES
 from replyqa.knowledge.reading import Options, pieces_of, workbook
@@ -89,6 +90,35 @@ def test_columns_of_one_name_keep_both_values():
     assert records("a.csv", "Item,Note,Note\nDesk,oak,flat") == [{"Item": "Desk", "Note": "oak", "Note'": "flat"}]
 
 
+DATES = {
+    "day first": (["31/01/2027", "05/03/2027"], ["2027-01-31", "2027-03-05"]),
+    "month first": (["1/31/2027", "3/5/2027"], ["2027-01-31", "2027-03-05"]),
+    "with dots": (["31.01.2027", "05.03.2027"], ["2027-01-31", "2027-03-05"]),
+    "either order": (["01/02/2027", "05/03/2027"], ["01/02/2027", "05/03/2027"]),
+    "no dates": (["45000 km", "1.13.2027"], ["45000 km", "1.13.2027"]),
+}
+
+
+@pytest.mark.parametrize(("typed", "stored"), DATES.values(), ids=DATES)
+def test_one_clear_date_settles_the_order_of_the_others(typed, stored):
+    found = records("a.csv", "Item,Price,Until\nDesk,46418,{}\nLamp,5,{}".format(*typed))
+    assert ([record["Until"] for record in found], found[0]["Price"]) == (stored, "46418")
+
+
+@pytest.mark.parametrize(
+    ("table", "asked", "true", "false"),
+    [
+        ("Item,Price\nRent,$900\nDeposit,$450\nTotal,$1350", "How much?", "The total is $1350.", "The rent is $1350."),
+        ("项目,金额\n租金,900元\n押金,450元\n合计,1350元", "多少钱？", "合计1350元。", "租金是1350元。"),
+    ],
+)
+def test_a_total_is_evidence_of_the_total_and_of_no_item(table, asked, true, false):
+    evidence = [{"kind": "knowledge", "content": record} for record in records("a.csv", table)]
+    case = {"messages": [{"role": "user", "content": asked}], "evidence": evidence}
+    failed = [replyqa.verify(case | {"reply": reply}).hard_failure_ids for reply in (true, false)]
+    assert ["fact_evidence" in ids for ids in failed] == [False, True]
+
+
 OPTIONS = {
     "GB18030": ("商品,价格\n书桌,329".encode("gb18030"), {"encoding": "gb18030"}, {"商品": "书桌", "价格": "329"}),
     "UTF-16": ("Item\tPrice\nDesk\t5".encode("utf-16"), {"encoding": "utf-16"}, {"Item": "Desk", "Price": "5"}),
@@ -113,6 +143,8 @@ REFUSED = {
     "an unquoted comma": ("a.csv", b"Item,Price\nLamp,5\nDesk,1,299", {}, "file", "Row 3 has more cells"),
     "an open quote": ("a.csv", b'Item,Price\n"Desk,5\nLamp,6', {}, "file", "Row 2 has a quote"),
     "a barcode that Excel rounded": ("a.csv", b"Item,Code\nDesk,6.90123E+12", {}, "file", "lost its digits"),
+    "a date as a count of days": ("a.csv", b"Item,valid_until\nDesk,46418", {}, "file", "Row 2: “46418” looks like a"),
+    "the same in a workbook": ("a.xlsx", [["商品", "截止日期"], ["书桌", 46418.5]], {}, "file", "row 2: “46418.5”"),
     "only a header": ("a.csv", b"Item,Price\n", {}, "file", "no rows"),
     "empty": ("a.md", b"\n", {}, "file", "no text"),
     "old Excel": ("a.xls", b"x", {}, "file", "xlsx"),

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
+from replyqa.knowledge.reading.dates import year_first
 from replyqa.knowledge.reading.pieces import unreadable
 from replyqa.knowledge.reading.tables import place_of
 
@@ -19,6 +20,7 @@ _WITH_COMMA = re.compile(r"\d{1,3}(?:[.' \u202f]\d{3})+,\d+|\d+,(?:\d{1,2}|\d{4,
 _WITH_POINT = re.compile(r"\d{1,3}(?:[,' \u202f]\d{3})+\.\d+|\d+\.(?:\d{1,2}|\d{4,})|0\.\d+|\d{1,3}(?:,\d{3}){2,}")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _SPACED = re.compile(r"[1-9]\d{0,2}(?:[ \u202f]\d{3}){1,2}")
+_YEAR_LAST = re.compile(r"\d\d?([-/])\d\d?\1(?:19|20)\d\d|\d\d\.\d\d\.(?:19|20)\d\d")
 
 
 class Number(str):
@@ -31,7 +33,11 @@ def cleaned(text: str) -> str:
 
 def cells_plain(grid: Grid, *, decimal_mark: str, separator: str = "", sheet: str = "") -> Grid:
     with_comma = (decimal_mark or _decimal_mark(grid, separator, sheet)) == "comma"
-    return [[_plain(cell, with_comma, number, sheet) for cell in row] for number, row in enumerate(grid, 1)]
+    dates = year_first(cell for row in grid for cell in row if _YEAR_LAST.fullmatch(cell))
+    return [
+        [dates.get(cell) or _plain(cell, with_comma, number, sheet) for cell in row]
+        for number, row in enumerate(grid, 1)
+    ]
 
 
 def _decimal_mark(grid: Grid, separator: str, sheet: str) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from replyqa.core.limits import MESSAGE_CHARACTERS
+from replyqa.knowledge.reading.dates import is_serial_date
 from replyqa.knowledge.reading.pieces import MOST_COLUMNS, Piece, title_of, unreadable
 from replyqa.knowledge.reading.prose import passages
 
@@ -80,6 +81,9 @@ def record_piece(title: str, names: Sequence[str], cells: Sequence[str], *, row:
     if len(text) > MESSAGE_CHARACTERS:
         problem = _("%(place)s has more than %(limit)d characters. Split it.")
         raise unreadable(problem % {"place": place, "limit": MESSAGE_CHARACTERS})
+    if serial := next((cell for name, cell in record if is_serial_date(name, cell)), None):
+        problem = _("%(place)s: “%(value)s” looks like a date that lost its format. Format it as one, or add its unit.")
+        raise unreadable(problem % {"place": place, "value": serial})
     return Piece(title, text, record, place)
 
 
