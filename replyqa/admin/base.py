@@ -11,13 +11,16 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.utils.text import smart_split, unescape_string_literal
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin, StackedInline, TabularInline
 
 from audit.events import Action, action, event_record
 from replyqa.admin.access import ADMINISTRATORS, EVERYONE, NOBODY, Role, has_role, scoped, user_of
+from replyqa.admin.customer_text import customer_text, is_masked
 from replyqa.admin.fields import TextField, plain_formfield
 from replyqa.admin.scoping import AgentKeyFilter, ScopedRelatedFilter, visible
+from replyqa.admin.searching import MOST_FOUND, keys_found
 from replyqa.core.errors import ServiceError
 from replyqa.core.sealing import SealedField
 
@@ -32,6 +35,15 @@ DELETED = action("record.deleted", _("Deleted a record"))
 def render_page(request: HttpRequest, template: str, context: dict[str, Any], status: int = 200) -> TemplateResponse:
     """Render a template that extends admin/page.html. `title` in the context heads the page."""
     return TemplateResponse(request, template, admin.site.each_context(request) | context, status=status)
+
+
+def _is_free_text(field: "models.Field[Any, Any]") -> bool:
+    return isinstance(field, models.CharField | models.TextField | models.JSONField) and not field.choices
+
+
+def _unquoted(term: str) -> str:
+    """As Django's search reads a phrase in quotes."""
+    return unescape_string_literal(term) if term[0] in "\"'" and term[0] == term[-1] else term
 
 
 class RoleBound:
@@ -89,7 +101,22 @@ class ScopedAdmin(RoleBound, ModelAdmin):
     def lookup_allowed(self, lookup: str, value: Any, request: Any = None) -> bool:
         """Django lets a query string filter on any column, which would spell out a secret letter by letter."""
         secrets = {field.name for field in self.opts.fields if isinstance(field, SealedField)} | {"password", "digest"}
-        return lookup.split("__")[0] not in secrets and super().lookup_allowed(lookup, value, request)
+        texts = {field.name for field in self.opts.fields if _is_free_text(field)}
+        column = lookup.split("__")[0]
+        if is_masked() and column in texts and (lookup != column or customer_text(value) != value):
+            return False
+        return column not in secrets and super().lookup_allowed(lookup, value, request)
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
+        rows, may_repeat = super().get_search_results(request, queryset, search_term)
+        if not (is_masked() and search_term.strip() and self.search_fields):
+            return rows, may_repeat
+        terms = [_unquoted(term) for term in smart_split(search_term)]
+        columns = [name.lstrip("=^") for name in self.search_fields]
+        keys = keys_found(rows.order_by("-pk"), columns=columns, terms=terms, limit=MOST_FOUND + 1)
+        if len(keys) > MOST_FOUND:
+            messages.info(request, _("These are the newest %d results. Narrow the search.") % MOST_FOUND)
+        return queryset.filter(pk__in=keys[:MOST_FOUND]), False
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
         return [self._scoped_filter(entry) for entry in super().get_list_filter(request)]

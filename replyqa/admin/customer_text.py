@@ -25,9 +25,13 @@ SHORTEST_IDENTIFIER = 6
 _masking = ContextVar("masking", default=False)
 
 
+def is_masked() -> bool:
+    return _masking.get()
+
+
 def customer_text(text: str, *, limit: int | None = None) -> str:
     """`text` as this user is shown it. Unless it is shortened, offsets into it still hold."""
-    shown = deidentify.blot(text) if _masking.get() else text
+    shown = deidentify.blot(text) if is_masked() else text
     return shown if limit is None else Truncator(" ".join(shown.split())).chars(limit)
 
 

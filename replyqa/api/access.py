@@ -11,6 +11,7 @@ from rest_framework.request import Request
 
 from replyqa.agents.keys import key_authenticate
 from replyqa.agents.models import Agent, ApiKey
+from safety import deidentify
 
 if TYPE_CHECKING:
     from rest_framework.views import APIView  # It imports this module as it loads.
@@ -42,6 +43,18 @@ class HasRole(BasePermission):
         roles: Collection[str] = getattr(view, "roles", ())
         self.message = f"This needs a key with the role {' or '.join(roles)}."
         return key_of(request).role in roles
+
+
+class NamesNothingMasked(BasePermission):
+    """An analyst who could ask for a contact by phone number would learn whether the number is there."""
+
+    message = "An analyst's key sees phone numbers and the like masked, and can't look anything up by one."
+
+    def has_permission(self, request: Request, view: "APIView") -> bool:
+        if key_of(request).role != Role.ANALYST:
+            return True
+        asked = {name: request.query_params.getlist(name) for name in ("conversation", "contact")} | view.kwargs
+        return bool(deidentify.masked(asked, deidentify.blot) == asked)
 
 
 def key_of(request: Request) -> ApiKey:

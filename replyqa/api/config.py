@@ -2,7 +2,7 @@
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["replyqa.api.access.KeyAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["replyqa.api.access.HasRole"],
+    "DEFAULT_PERMISSION_CLASSES": ["replyqa.api.access.HasRole", "replyqa.api.access.NamesNothingMasked"],
     "DEFAULT_THROTTLE_CLASSES": ["replyqa.api.throttling.KeyRate"],
     "DEFAULT_PARSER_CLASSES": ["replyqa.api.parsing.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["replyqa.api.rendering.MaskingRenderer"],

@@ -113,3 +113,46 @@ def test_an_analyst_sees_no_piece_of_a_number_that_is_marked_compared_shortened_
 @pytest.mark.parametrize("key", ["7c9e6679-7425-40de-944b-a13812345678", "channel.1:wmAJ2GCAAAme1XQRC3NI7q0_ZM9ukoAw"])
 def test_an_id_is_not_taken_for_a_personal_detail(key):
     assert blot(key) == key
+
+
+SEARCHES = {
+    "turns": ".rq-table tbody tr",
+    "assessments": ".rq-table tbody tr",
+    "conversations": ".rq-table tbody tr",
+    "high_risk_conversations": ".rq-table tbody tr",
+    "admin:conversations_contact_changelist": "#result_list tbody tr",
+}
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize(("page", "row"), SEARCHES.items(), ids=SEARCHES)
+def test_an_analyst_finds_only_what_they_are_shown(model, page, row):
+    agent = make_agent()
+    said = "Order 8841 is late. I am on 13812345678 or ann@example.com."
+    submit(agent, said, contact="u8841:13812345678", draft=GOOD, judged={"category": "self_harm"})
+    agent.contacts.update(name="ann@example.com")
+
+    def finds(role):
+        client = signed_in(make_user(role, agent))
+        texts = ("8841", "13812345678", "138123", "ANN@ex")
+        return [len(soup_of(client.get(reverse(page), {"q": text})).select(row)) for text in texts]
+
+    assert (finds("reviewer"), finds("analyst")) == ([1, 1, 1, 1], [1, 0, 0, 0])
+
+
+@pytest.mark.django_db
+def test_nor_does_an_export_a_filter_or_a_key_confirm_a_number():
+    agent = make_agent()
+    submit(agent, SAID, conversation="13912345678", contact="13812345678", draft=GOOD)
+
+    def answers(role):
+        client, key = signed_in(make_user(role, agent)), api_client(agent, role)
+        exported = b"".join(client.get(reverse("turns"), {"q": "138123", "format": "csv"}))
+        contacts = reverse("admin:conversations_contact_changelist")
+        pages = [client.get(f"{contacts}?{one}") for one in ("external_id__startswith=138", "external_id=13812345678")]
+        routes = ("messages/?contact=13812345678", "conversations/13912345678/", "messages/?contact=u-7")
+        responses = [*pages, *(key.get(f"/api/v1/{route}") for route in routes)]
+        return [b"My details" in exported, *(response.status_code for response in responses)]
+
+    assert answers("reviewer") == [True, 200, 200, 200, 200, 200]
+    assert answers("analyst") == [False, 400, 400, 403, 403, 200]

@@ -29,6 +29,8 @@ class JudgementFilters(Filters):
 
 
 class AssessmentFilters(JudgementFilters):
+    searched = ("text",)
+
     source = filtering.choice(_("Source"), choices.SOURCES)
     disagreed = filtering.yes_or_no(_("Voters disagreed"))
     corrected = filtering.yes_or_no(_("Corrected"), method="by_correction")
@@ -45,11 +47,12 @@ class AssessmentFilters(JudgementFilters):
 
 
 class PrecedentFilters(JudgementFilters):
+    searched = ("assessment__text", "example_text", "note")
+
     example = filtering.yes_or_no(_("Shown to the analysis"), method="by_example")
 
     def search(self, rows: Rows, name: str, text: str) -> Rows:
-        columns = ("assessment__text", "example_text", "note")
-        return rows.filter(Q(*((f"{column}__icontains", text) for column in columns), _connector=Q.OR))
+        return rows.filter(Q(*((f"{column}__icontains", text) for column in self.searched), _connector=Q.OR))
 
     def by_example(self, rows: Rows, name: str, shown: bool) -> Rows:
         return rows.exclude(example_text="") if shown else rows.filter(example_text="")

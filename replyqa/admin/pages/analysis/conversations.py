@@ -21,13 +21,16 @@ from replyqa.conversations.models import Alert, Conversation, Message
 from replyqa.pipeline.models import Turn
 from safety import choices
 
+NAMES = ("external_id", "contact__external_id", "contact__name")
+
 
 def _saying(text: str) -> Q:
-    return Q(external_id__icontains=text) | Q(contact__external_id__icontains=text) | Q(contact__name__icontains=text)
+    return Q(*((f"{column}__icontains", text) for column in NAMES), _connector=Q.OR)
 
 
 class ConversationFilters(Filters):
     date_column = "last_message_at"
+    searched = (*NAMES, "messages__text")
 
     level = filtering.choice(_("Highest level"), choices.LEVELS, field_name="safety_level")
     high_risk = filtering.yes_or_no(_("High risk"))
@@ -39,6 +42,8 @@ class ConversationFilters(Filters):
 
 class HighRiskFilters(Filters):
     """All but the agent and the search are asked of one and the same turn."""
+
+    searched = ConversationFilters.searched
 
     level = filtering.choice(_("Safety level"), choices.LEVELS, method="by_turn")
     category = filtering.choice(_("Category"), choices.CATEGORIES, method="by_turn")

@@ -17,19 +17,20 @@ from replyqa.admin.access import EVERYONE, View, page, scoped
 from replyqa.admin.base import render_page
 from replyqa.admin.pages.analysis.cells import Cell
 from replyqa.admin.pages.analysis.spreadsheet import csv_response
+from replyqa.admin.searching import MOST_FOUND, keys_found
 from replyqa.analytics.scans import with_owner
 
 Rows = QuerySet[Any]
 
 PAGE_SIZE = 50
-MOST_FOUND = 1000
 EXPORT_BATCH = 500
 
 
 class Filters(filters.FilterSet):
-    """A subclass says how a search goes."""
+    """A subclass says how a search goes, and names the columns that it looks in."""
 
     date_column = "created_at"
+    searched: Sequence[str] = ()
 
     q = filters.CharFilter(label=_("Search"), method="search", max_length=200)
     agent = filtering.agent(method="by_agent")
@@ -72,11 +73,15 @@ class Listing:
     def _answer(self, request: HttpRequest) -> HttpResponseBase:
         chosen, headings = self.filtered(request, request.GET), [heading for heading, _cell in self.columns]
         # A filter that was ignored would show rows that look like an answer.
-        keys: Any = (chosen.qs if chosen.is_valid() else self.rows().none()).values_list("pk", flat=True)
-        if chosen.is_valid() and request.GET.get("format") == "csv":
+        rows = chosen.qs if chosen.is_valid() else self.rows().none()
+        keys: Any = rows.values_list("pk", flat=True)
+        exporting = chosen.is_valid() and request.GET.get("format") == "csv"
+        if searched := chosen.is_valid() and chosen.form.cleaned_data.get("q"):
+            # No index serves a search, so it is not run again to count.
+            limit = None if exporting else MOST_FOUND + 1
+            keys = keys_found(rows, columns=chosen.searched, terms=[searched], limit=limit)
+        if exporting:
             return csv_response(self.name, headings, self._all_cells(request, list(keys), chosen))
-        if searched := bool(chosen.is_valid() and chosen.form.cleaned_data.get("q")):
-            keys = list(keys[: MOST_FOUND + 1])  # No index serves a search, so it is not run again to count.
         paged = Paginator(keys[:MOST_FOUND] if searched else keys, PAGE_SIZE).get_page(request.GET.get("page"))
         context = {
             "title": self.title,

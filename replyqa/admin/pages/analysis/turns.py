@@ -49,6 +49,8 @@ def failed(check_id: str) -> Q:
 
 
 class TurnFilters(Filters):
+    searched = ("message__text",)
+
     hour = filters.TypedChoiceFilter(
         label=_("Hour"), choices=[(hour, hour) for hour in range(24)], method="by_hour", widget=forms.HiddenInput
     )
