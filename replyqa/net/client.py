@@ -21,6 +21,7 @@ DEFAULT_MAX_BYTES = 1_000_000
 IDLE_CONNECTIONS = 32
 # Under the five seconds after which many servers hang up, so that no request starts on a closing connection.
 IDLE_SECONDS = 4.0
+FRAMING_HEADERS = (b"content-encoding", b"content-length", b"transfer-encoding")
 
 # Below this level it logs response headers, which can hold cookies and signed addresses.
 logging.getLogger("httpcore2").setLevel(logging.WARNING)
@@ -115,11 +116,12 @@ class _Exchange:
             content=self.request.content,
             extensions={"trace": self._trace},
         ) as raw:
-            encoded = httpx2.Response(raw.status, headers=raw.headers, content=self._capped(raw.aiter_stream()))
-            body = b"".join([chunk async for chunk in self._capped(encoded.aiter_bytes())])
-        for name in ("Content-Encoding", "Content-Length", "Transfer-Encoding"):
-            encoded.headers.pop(name, None)
-        return httpx2.Response(raw.status, headers=encoded.headers, content=body)
+            chunks = self._capped(raw.aiter_stream())
+            if any(name.lower() == b"content-encoding" for name, _ in raw.headers):
+                chunks = self._capped(httpx2.Response(raw.status, headers=raw.headers, content=chunks).aiter_bytes())
+            body = b"".join([chunk async for chunk in chunks])
+        headers = [(name, value) for name, value in raw.headers if name.lower() not in FRAMING_HEADERS]
+        return httpx2.Response(raw.status, headers=headers, content=body)
 
     async def _capped(self, chunks: Any) -> AsyncIterator[bytes]:
         size = 0

@@ -12,6 +12,7 @@ import httpcore2
 from django.conf import settings
 
 from replyqa.net.errors import NetError
+from replyqa.net.stream import Stream
 
 Address = IPv4Address | IPv6Address
 
@@ -73,12 +74,19 @@ def is_plainly_refused(host: str) -> bool:
 
 
 async def resolve(host: str, port: int) -> list[str]:
-    found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    # On the loop's executor: uvloop's own look-ups share four threads.
+    found = await asyncio.to_thread(socket.getaddrinfo, host, port, type=socket.SOCK_STREAM)
     return [str(entry[4][0]) for entry in found]
 
 
 async def connect(address: str, port: int, timeout: float | None) -> httpcore2.AsyncNetworkStream:
-    return await httpcore2.AnyIOBackend().connect_tcp(address, port, timeout)
+    try:
+        async with asyncio.timeout(timeout):
+            return (await asyncio.get_running_loop().create_connection(Stream, address, port))[1]
+    except TimeoutError:
+        raise httpcore2.ConnectTimeout from None
+    except OSError as error:
+        raise httpcore2.ConnectError(error) from None
 
 
 async def _addresses(host: str, port: int) -> list[Address]:

@@ -13,6 +13,11 @@ from typing import Any, TypeVar
 
 from replyqa.net.errors import Cancelled
 
+try:
+    from uvloop import new_event_loop
+except ImportError:  # It comes with uvicorn, wherever it runs.
+    from asyncio import new_event_loop  # type: ignore[assignment]
+
 Result = TypeVar("Result")
 
 # Name look-ups block a thread each, and a few slow ones must not hold up the rest.
@@ -41,7 +46,7 @@ def _running_loop() -> asyncio.AbstractEventLoop:
     global _loop
     with _lock:
         if _loop is None:
-            _loop = asyncio.new_event_loop()
+            _loop = new_event_loop()
             _loop.set_default_executor(ThreadPoolExecutor(RESOLVER_THREADS, "replyqa-resolver"))
             threading.Thread(target=_loop.run_forever, name="replyqa-net", daemon=True).start()
         return _loop
