@@ -51,11 +51,20 @@ class _Statement:
         queryset = build(*stand_ins)
         self.compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         self.sql, self.parameters = self.compiler.as_sql()
+        if self.compiler.connection.vendor == "sqlite":
+            self._write_constants_in(stand_ins)
         self.places = {place: stand_ins.index(one) for place, one in enumerate(self.parameters) if one in stand_ins}
         if len(set(self.places.values())) < len(kinds):
             raise TypeError(f"{build.__name__} does not pass each of its arguments to the database as it is.")
         self.converters = self.compiler.get_converters([column for column, *_ in self.compiler.select])
         self.shaped = _shaper(queryset._iterable_class, self.compiler)
+
+    def _write_constants_in(self, stand_ins: list[Any]) -> None:
+        """SQLite plans a statement afresh on every run if a parameter decides whether a partial index applies."""
+        quote = self.compiler.connection.schema_editor().quote_value
+        marks = ["%s" if one in stand_ins else quote(one).replace("%", "%%") for one in self.parameters]
+        self.sql = self.sql.replace("%%", "%%%%") % tuple(marks)
+        self.parameters = tuple(one for one in self.parameters if one in stand_ins)
 
     def rows(self, values: tuple[Any, ...]) -> list[Any]:
         parameters = list(self.parameters)

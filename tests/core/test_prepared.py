@@ -1,10 +1,11 @@
 """The short cuts past Django's query builder give what it gives."""
 
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import pytest
 from django.db import connections
-from django.db.models import F, Model
+from django.db.models import F, Model, Q
 
 from replyqa.conversations.models import Message
 from replyqa.core.prepared import only, prepared
@@ -31,6 +32,11 @@ def annotated(agent_id, text):
     return turns_of(agent_id, text).annotate(written_at=F("message__created_at"))
 
 
+def with_constants(agent_id, text):
+    either = Q(message__text=AWKWARD) | Q(message__text__startswith="H")
+    return turns_of(agent_id, text).filter(either, created_at__gt=datetime(2020, 1, 1, tzinfo=UTC), rewrite_count__lt=9)
+
+
 def contents(row):
     if not isinstance(row, Model):
         return row
@@ -38,7 +44,7 @@ def contents(row):
     return {name: value for name, value in vars(row).items() if name != "_state"} | related
 
 
-@pytest.mark.parametrize("build", [turns_of, texts_of, ids_of, annotated])
+@pytest.mark.parametrize("build", [turns_of, texts_of, ids_of, annotated, with_constants])
 def test_each_call_gets_the_rows_for_its_own_values(build):
     agents = [make_agent(mode="autopilot"), make_agent("other")]
     submit(agents[0], AWKWARD, draft=BAD), submit(agents[0], "Hi", draft=GOOD), submit(agents[1], AWKWARD, draft=GOOD)
