@@ -6,20 +6,28 @@ Hit = tuple[int, int]  # a range of the clause's words
 class Hits:
     """Of most lists a check only asks whether they occur, so where they do is worked out on demand."""
 
-    __slots__ = ("_phrases", "_places", "names")
+    __slots__ = ("_of_phrases", "_of_words", "_places", "names")
 
-    def __init__(self, phrases: list[Hit], lists: list[frozenset[str]]) -> None:
-        """Each phrase that was found, and the lists that hold it."""
-        self.names: set[str] = set().union(*lists)
-        self._phrases = list(zip(phrases, lists, strict=True))
+    def __init__(self, of_words: list[frozenset[str]], of_phrases: dict[Hit, frozenset[str]]) -> None:
+        """The lists that hold each word, and those that hold each longer phrase that was found."""
+        self.names: set[str] = set().union(*of_words, *of_phrases.values())
+        self._of_words = of_words
+        self._of_phrases = of_phrases
         self._places: dict[str, list[Hit]] = {}
 
     def of(self, name: str) -> list[Hit]:
         if name not in self.names:
             return []
-        if name not in self._places:
-            self._places[name] = [hit for hit, lists in self._phrases if name in lists]
-        return self._places[name]
+        if (found := self._places.get(name)) is None:
+            found = self._places[name] = []
+            for start, lists in enumerate(self._of_words):
+                if name in lists:
+                    found.append((start, start + 1))
+            for hit, lists in self._of_phrases.items():
+                if name in lists:
+                    found.append(hit)
+            found.sort()
+        return found
 
     def add(self, name: str, found: list[Hit]) -> None:
         self._places[name] = sorted({*self.of(name), *found})

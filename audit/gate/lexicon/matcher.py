@@ -15,8 +15,8 @@ has all of its parts, and every gap is bounded: the cost is linear in the words,
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
-from itertools import product
+from functools import cache, lru_cache
+from itertools import compress, count, product, repeat
 from typing import Any, NamedTuple
 
 from audit.gate.lexicon.hits import Hit, Hits
@@ -26,6 +26,7 @@ from audit.gate.reading.tokens import tokenise
 START, END = "\x02", "\x03"
 OPEN_CLASSES = ("number", "past", "ing")
 _NAMES = ""  # the key under which a trie node holds the lists that end there
+_LEAF: dict[str, Any] = {}
 _MAX_PHRASES = 150  # more alternatives than this are chained, not multiplied out
 
 Phrase = tuple[str, ...]
@@ -46,6 +47,7 @@ class Matcher:
         self._parts: dict[frozenset[Phrase], str] = {}
         self._exceptions: set[str] = set()
         self._rarity: dict[str, int] = {}
+        self._lists_of = lru_cache(maxsize=20_000)(self._read_word)
 
     @classmethod
     def from_patterns(cls, lists: Mapping[str, Iterable[str]]) -> "Matcher":
@@ -88,18 +90,17 @@ class Matcher:
                 self.add_phrase(name, phrase)
         return self._parts[key]
 
-    def find(self, words: Sequence[str]) -> Hits:
+    def find(self, words: list[str]) -> Hits:
         """Each list that occurs in the words, with where it does."""
         hits = self._find_phrases(words)
         names = hits.names
         if not self._exceptions.isdisjoint(names):
             _apply_exceptions(hits, self._exceptions & names)
-        chained = [
-            (chain.labels, found)
-            for part in self._chains.keys() & names
-            for chain in self._chains[part]
-            if chain.needs <= names and (found := _follow(chain, hits))
-        ]
+        chained = []
+        for chains in filter(None, map(self._chains.get, names)):
+            for chain in chains:
+                if chain.needs <= names and (found := _follow(chain, hits)):
+                    chained.append((chain.labels, found))
         for labels, found in chained:
             for label in labels:
                 hits.add(label, found)
@@ -107,23 +108,23 @@ class Matcher:
             _apply_exceptions(hits, self._exceptions & names)
         return hits
 
-    def _find_phrases(self, words: Sequence[str]) -> Hits:
-        phrases: list[Hit] = []
-        lists: list[frozenset[str]] = []
-        count, trie = len(words), self._trie
-        for start, word in enumerate(words):
-            end = start + 1
-            if word < "\x80" and (shape := open_class(word)):
-                phrases.append((start, end))
-                lists.append(_labels(shape))
-            node = trie.get(word)
-            while node is not None:
+    def _find_phrases(self, words: list[str]) -> Hits:
+        phrases: dict[Hit, frozenset[str]] = {}
+        last = len(words)
+        # Few pairs of words begin a phrase, so they are looked up without a step of the interpreter's for each.
+        pairs = list(map(dict.get, map(self._trie.get, words, repeat(_LEAF)), words[1:]))
+        for start in compress(count(), pairs):
+            node, end = pairs[start], start + 2
+            while node:
                 if _NAMES in node:
-                    phrases.append((start, end))
-                    lists.append(node[_NAMES])
-                node = node.get(words[end]) if end < count else None
+                    phrases[start, end] = node[_NAMES]
+                node = node.get(words[end]) if end < last else None
                 end += 1
-        return Hits(phrases, lists)
+        return Hits(list(map(self._lists_of, words)), phrases)
+
+    def _read_word(self, word: str) -> frozenset[str]:
+        lists: frozenset[str] = self._trie.get(word, _LEAF).get(_NAMES, frozenset())
+        return _union(lists, _labels(shape)) if word < "\x80" and (shape := open_class(word)) else lists
 
 
 @cache

@@ -51,7 +51,6 @@ def stem(word: str) -> str:
     return word
 
 
-@lru_cache(maxsize=50_000)
 def open_class(word: str) -> str | None:
     """The class that a word's shape gives it, so that patterns reach verbs which no list holds."""
     if word[0].isdigit():

@@ -32,9 +32,10 @@ _MAY_BREAK = (
     | {"-"}
 )
 _QUOTED = re.compile(r'「[^「」\n]{1,60}」|《[^《》\n]{1,60}》|【[^【】\n]{1,30}】|"[^"\n]{1,90}"')
+# It begins with the character before the mark, which the engine can scan for.
 _LIST_MARK = re.compile(
-    r"(?<![^\n])(?:[-•·+]|\(?[0-9]{1,2}[.)、](?![0-9])|[一二三四五六七八九]、)"
-    r"|(?<=[:;。])[1-9][.)、](?![0-9])|(?:(?<=[a-z][.!] )[1-9]|(?<=: )1)[.)](?= [a-z])"
+    r"[\n:;。.!](?:(?<=\n)([-•·+]|\(?[0-9]{1,2}[.)、](?![0-9])|[一二三四五六七八九]、)"
+    r"|(?<=[:;。])([1-9][.)、])(?![0-9])|(?:(?<=[a-z][.!])|(?<=:)(?= 1)) ([1-9][.)])(?= [a-z]))"
 )
 _MAX_CLAUSE_WORDS = 120  # a longer run without punctuation is cut, which keeps the work on each clause bounded
 _MAX_CLAUSES = 24
@@ -179,7 +180,8 @@ class Passage(Normalised):
 
     @lazy
     def _list_marks(self) -> set[int]:
-        return {offset for match in _LIST_MARK.finditer(self.text) for offset in range(*match.span())}
+        marks = _LIST_MARK.finditer(f"\n{self.text}")
+        return {offset - 1 for mark in marks for offset in range(*mark.span(mark.lastindex or 0))}
 
     @lazy
     def clauses(self) -> list[Clause]:
