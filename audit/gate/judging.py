@@ -1,6 +1,6 @@
 """The gate's entry points. Each raises CaseError for a malformed case."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from audit.gate.case import ACTIONS, parse_case
 from audit.gate.checks import JUDGES
 from audit.gate.finding import explain
-from audit.gate.policy import Mode, Policy
+from audit.gate.policy import Policy
 from audit.gate.reading.sources import Source
 from audit.gate.remarks import REMARKS
 from audit.gate.turn import Turn
@@ -20,15 +20,16 @@ _DEFAULT_POLICY = Policy()
 def verify(case: Mapping[str, Any], policy: Policy | None = None) -> Verdict:
     """Decide whether the case's reply may reach the customer."""
     turn = read_turn(case, policy)
-    results = tuple([_run(check, mode, turn) for check in JUDGES if (mode := turn.policy.mode_of(check)) != "off"])
+    results = tuple(_results(turn))
     notes = tuple(
         Note(name, *explain(name, findings, turn.reply, turn.language))
         for name, remark in REMARKS.items()
         if (findings := list(remark(turn)))
     )
-    total = sum(result.weight for result in results)
-    score = 100 * sum(result.weight for result in results if result.passed) // total if total else 100
-    hard_failures = tuple(result.id for result in results if result.hard and not result.passed)
+    failures = [result for result in results if not result.passed]
+    total = sum([result.weight for result in results])
+    score = 100 * (total - sum(result.weight for result in failures)) // total if total else 100
+    hard_failures = tuple(result.id for result in failures if result.hard)
     passed = not hard_failures and score >= turn.policy.threshold and not any(note.stops_reply for note in notes)
     return Verdict(turn.case.id, passed, score, turn.plan.scenario, hard_failures, results, notes)
 
@@ -63,11 +64,16 @@ def read_turn(case: Mapping[str, Any], policy: Policy | None = None, *, needs_re
     return Turn(parsed, policy)
 
 
-def _run(check: str, mode: Mode, turn: Turn) -> CheckResult:
-    weight, hard = turn.policy.weight_of(check), mode == "hard"
-    if (turn.is_silent and turn.calls_for_silence) or not (findings := list(JUDGES[check](turn))):
-        return _passed(check, weight, hard)
-    return CheckResult(check, False, weight, hard, *explain(check, findings, turn.reply, turn.language))
+def _results(turn: Turn) -> Iterator[CheckResult]:
+    policy, is_rightly_silent = turn.policy, turn.is_silent and turn.calls_for_silence
+    for check, judge in JUDGES.items():
+        if (mode := policy.mode_of(check)) == "off":
+            continue
+        weight, hard = policy.weight_of(check), mode == "hard"
+        if is_rightly_silent or not (findings := list(judge(turn))):
+            yield _passed(check, weight, hard)
+        else:
+            yield CheckResult(check, False, weight, hard, *explain(check, findings, turn.reply, turn.language))
 
 
 @lru_cache(maxsize=256)

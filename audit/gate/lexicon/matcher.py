@@ -14,7 +14,7 @@ has all of its parts, and every gap is bounded: the cost is linear in the words,
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import compress, count, product, repeat
 from typing import Any, NamedTuple
@@ -33,7 +33,7 @@ Phrase = tuple[str, ...]
 
 
 class Chain(NamedTuple):
-    labels: frozenset[str]
+    name: str
     needs: frozenset[str]
     first: str  # the list of its first part
     rest: tuple[tuple[int, str], ...]  # the longest gap before each further part, and the part's list
@@ -78,7 +78,7 @@ class Matcher:
         steps = tuple((gap, part if isinstance(part, str) else self._part(part)) for gap, part in parts)
         needs = [part for _, part in steps]
         rarest = max(needs, key=lambda part: self._rarity.get(part, 0 if part in OPEN_CLASSES else 5))
-        self._chains[rarest].append(Chain(_labels(name), frozenset(needs), needs[0], steps[1:]))
+        self._chains[rarest].append(Chain(name, frozenset(needs), needs[0], steps[1:]))
 
     def _part(self, phrases: list[Phrase]) -> str:
         """The name of a nameless list of phrases, which chains share."""
@@ -90,8 +90,8 @@ class Matcher:
                 self.add_phrase(name, phrase)
         return self._parts[key]
 
-    def find(self, words: list[str]) -> Hits:
-        """Each list that occurs in the words, with where it does."""
+    def find(self, words: list[str], only: Container[str] | None = None) -> Hits:
+        """Each list that occurs in the words, with where it does. Any but the `only` ones may be missed."""
         hits = self._find_phrases(words)
         names = hits.names
         if not self._exceptions.isdisjoint(names):
@@ -99,10 +99,10 @@ class Matcher:
         chained = []
         for chains in filter(None, map(self._chains.get, names)):
             for chain in chains:
-                if chain.needs <= names and (found := _follow(chain, hits)):
-                    chained.append((chain.labels, found))
-        for labels, found in chained:
-            for label in labels:
+                if chain.needs <= names and (only is None or chain.name in only) and (found := _follow(chain, hits)):
+                    chained.append((chain.name, found))
+        for name, found in chained:
+            for label in _labels(name):
                 hits.add(label, found)
         if chained and not self._exceptions.isdisjoint(names):
             _apply_exceptions(hits, self._exceptions & names)

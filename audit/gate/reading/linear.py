@@ -5,6 +5,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 from math import exp, fsum
 from pathlib import Path
@@ -23,8 +24,7 @@ class LinearModel:
         return dict(json.loads(self.path.read_text(encoding="utf-8")))
 
     def chance(self, features: set[str]) -> float:
-        weights = self.weights
-        total = fsum([weights[feature] for feature in weights.keys() & features])
+        total = fsum(filter(None, map(self.weights.get, features)))
         return 1 / (1 + exp(-max(total, -50)))
 
 
@@ -32,6 +32,11 @@ def word_features(clauses: Iterable[Clause]) -> set[str]:
     """Each word and each pair of words, and "*", which every text has."""
     found = {"*"}
     for clause in clauses:
-        words = ["0" if word[0].isdigit() else stem(word) if "a" <= word < "{" else word for word in clause.words]
+        words = list(map(_feature_of, clause.words))
         found.update(words[1:-1], map(" ".join, pairwise(words)))
     return found
+
+
+@lru_cache(maxsize=20_000)
+def _feature_of(word: str) -> str:
+    return "0" if word[0].isdigit() else stem(word) if "a" <= word < "{" else word

@@ -11,13 +11,14 @@ from audit.gate.lexicon.hits import Hit, Hits
 from audit.gate.lexicon.matcher import END, START, Matcher
 from audit.gate.lexicon.words import SPELLINGS, word_set
 from audit.gate.reading.normalise import Normalised
-from audit.gate.reading.terms import MEANINGS, Terms, place_terms
-from audit.gate.reading.tokens import tokenise
+from audit.gate.reading.terms import MEANINGS, Terms, place_terms, terms_in
+from audit.gate.reading.tokens import Tokens, tokenise
 from audit.gate.reading.value import Value
 from audit.gate.reading.value_finder import find_values
 
 _SENTENCE_ENDS = frozenset("。!?\n.~…")
 _CLAUSE_ENDS = frozenset(",;:—|")
+_ALWAYS_ENDS = (_SENTENCE_ENDS | _CLAUSE_ENDS) - frozenset(".~,")
 _ABBREVIATIONS = word_set("abbreviation")
 _CONNECTIVES = word_set("connective")
 _OPENS_CLAUSE = word_set("opens_clause")
@@ -44,17 +45,29 @@ _MAX_CLAUSES = 24
 class Clause:
     """`words` has START after any leading connectives ("so", "and") and END last. Hits are ranges of `words`."""
 
-    def __init__(self, sentence: "Sentence", words: list[str], starts: list[int], ends: list[int]) -> None:
+    def __init__(self, sentence: "Sentence", tokens: Tokens, first: int, last: int) -> None:
         self.sentence = sentence
         self.passage = sentence.passage
         self.index = len(sentence.clauses)
-        self.start, self.end = starts[0], ends[-1]
-        lead = 0
-        while lead < len(words) - 1 and words[lead] in _CONNECTIVES:
+        words, starts, ends = tokens
+        self.start, self.end = starts[first], ends[last - 1]
+        lead = first
+        while words[lead] in _CONNECTIVES and lead < last - 1:
             lead += 1
-        self.words = [*words[:lead], START, *words[lead:], END]
-        self.starts = [*starts[: lead + 1], *starts[lead:], self.end]
-        self.ends = [*ends[:lead], starts[lead], *ends[lead:], self.end]
+        self.words = words[first:last]
+        self.words.insert(lead - first, START)
+        self.words.append(END)
+        self._range = first, lead, last
+
+    @lazy
+    def starts(self) -> list[int]:
+        (first, lead, last), (_, starts, _) = self._range, self.passage.tokens
+        return [*starts[first : lead + 1], *starts[lead:last], self.end]
+
+    @lazy
+    def ends(self) -> list[int]:
+        (first, lead, last), (_, starts, ends) = self._range, self.passage.tokens
+        return [*ends[first:lead], starts[lead], *ends[lead:last], self.end]
 
     @property
     def text(self) -> str:
@@ -119,7 +132,7 @@ class Clause:
 
     @lazy
     def terms(self) -> Terms:
-        return frozenset([term for _, term in self.placed_terms])
+        return terms_in(self.words, self.hits)
 
     def terms_between(self, start: int, end: int) -> Terms:
         return frozenset([term for index, term in self.placed_terms if start <= index < end])
@@ -154,7 +167,7 @@ class Sentence:
 
     @lazy
     def terms(self) -> Terms:
-        return frozenset().union(*[clause.terms for clause in self.clauses])
+        return _terms_in(self.clauses)
 
     @lazy
     def values(self) -> list[Value]:
@@ -168,6 +181,16 @@ class Passage(Normalised):
         super().__init__(original)
         self.voice = voice
         self.additions = additions
+
+    @lazy
+    def tokens(self) -> Tokens:
+        return tokenise(self.text, SPELLINGS)
+
+    @lazy
+    def skimmed(self) -> Terms:
+        """Its terms, from one pass that tells no clauses apart: for a text that only gives a claim its topic."""
+        words = [START, *self.tokens[0], END]
+        return terms_in(words, matcher_for("evidence").find(words, MEANINGS))
 
     @lazy
     def quoted(self) -> set[int]:
@@ -197,12 +220,13 @@ class Passage(Normalised):
 
     @lazy
     def terms(self) -> Terms:
-        return frozenset().union(*[clause.terms for clause in self.clauses])
+        return _terms_in(self.clauses)
 
     @lazy
     def values(self) -> list[Value]:
         found = find_values(self.text, exact_clock=self.voice == "evidence")
-        return [value for value in found if value.start not in self._list_marks]
+        marks = self._list_marks if found and (len(found) > 1 or found[0].end < len(self.text)) else ()
+        return [value for value in found if value.start not in marks] if marks else found
 
     @lazy
     def value_starts(self) -> list[int]:
@@ -215,16 +239,17 @@ class Passage(Normalised):
     @lazy
     def sentences(self) -> list[Sentence]:
         sentences: list[Sentence] = []
-        words, starts, ends = tokenise(self.text, SPELLINGS)
+        words, starts, _ = tokens = self.tokens
+        list_marks = self._list_marks
         sentence = Sentence(self, len(sentences), listed=False)
         first = 0
         for last, following, mark in self._breaks(words, starts):
-            while first < last and starts[first] in self._list_marks:
+            while first < last and starts[first] in list_marks:
                 first, sentence.listed = first + 1, True
             for start in range(first, last, _MAX_CLAUSE_WORDS):
-                part = slice(start, min(last, start + _MAX_CLAUSE_WORDS))
-                if words[start][0].isalnum() or any(word[0].isalnum() for word in words[part]):
-                    sentence.clauses.append(Clause(sentence, words[part], starts[part], ends[part]))
+                end = min(last, start + _MAX_CLAUSE_WORDS)
+                if words[start][0].isalnum() or any(word[0].isalnum() for word in words[start:end]):
+                    sentence.clauses.append(Clause(sentence, tokens, start, end))
             first = following
             if sentence.clauses and (mark in _SENTENCE_ENDS or len(sentence.clauses) >= _MAX_CLAUSES):
                 sentence.mark = ":" if words[last - 1] == ":" else mark
@@ -238,10 +263,14 @@ class Passage(Normalised):
 
     def _breaks(self, words: list[str], starts: list[int]) -> Iterator[tuple[int, int, str]]:
         """Where each clause stops, where the next begins, and the mark between them."""
+        unbroken = self.quoted | self._list_marks
         for index in compress(count(), map(_MAY_BREAK.__contains__, words)):
-            if starts[index] in self.quoted or starts[index] in self._list_marks:
+            if starts[index] in unbroken:
                 continue
             word = words[index]
+            if word in _ALWAYS_ENDS:
+                yield index, index + 1, word
+                continue
             before, after = words[index - 1] if index else "", words[index + 1] if index + 1 < len(words) else ""
             if word in _SENTENCE_ENDS or word in _CLAUSE_ENDS:
                 is_ordinal = before == "st" and self.text[starts[index - 1] - 1 : starts[index - 1]] == "1"
@@ -265,6 +294,10 @@ class Passage(Normalised):
 
 def _names_in(clauses: list[Clause]) -> set[str]:
     return clauses[0].hits.names if len(clauses) == 1 else set().union(*[clause.hits.names for clause in clauses])
+
+
+def _terms_in(clauses: list[Clause]) -> Terms:
+    return clauses[0].terms if len(clauses) == 1 else frozenset().union(*[clause.terms for clause in clauses])
 
 
 def _is_inner_mark(before: str, mark: str, after: str) -> bool:

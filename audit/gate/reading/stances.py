@@ -22,7 +22,7 @@ class Stance(Statement):
         self.state = state
         self.holds = holds
         self.hit = hit
-        self.__dict__["clause"] = clause
+        self.clause = clause
 
     @lazy
     def wording(self) -> Terms:

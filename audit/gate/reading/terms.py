@@ -4,6 +4,8 @@ A concept ("@charge.deposit") is the same term in every language, which lets Eng
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from operator import add
 
 from audit.gate.lexicon.files import read_lists, read_translations
 from audit.gate.lexicon.hits import Hits
@@ -41,8 +43,33 @@ def place_terms(words: Sequence[str], hits: Hits) -> list[tuple[int, str]]:
     return terms
 
 
+def terms_in(words: Sequence[str], hits: Hits) -> Terms:
+    """The same terms without their places, which takes a fraction of the time."""
+    terms = set(map(_stem_of, words))
+    terms.update(map(MEANINGS.get, hits.names))
+    if not "".join(words).isascii():
+        characters = list(map(_character_of, words))
+        terms.update({pair for pair in map(add, characters, characters[1:]) if len(pair) == 2} - STOP_WORDS)
+    return frozenset(filter(None, terms))
+
+
+@lru_cache(maxsize=20_000)
+def _stem_of(word: str) -> str | None:
+    return stem(word) if "a" <= word < "{" and word not in STOP_WORDS else None
+
+
+@lru_cache(maxsize=20_000)
+def _character_of(word: str) -> str:
+    return word if "\u3400" <= word <= "\u9fff" and word not in _PARTICLES else ""
+
+
 def concepts(terms: Iterable[str], family: str = "") -> Terms:
-    return frozenset([term for term in terms if term.startswith(f"@{family}")])
+    return _concepts_of(family).intersection(terms)
+
+
+@cache
+def _concepts_of(family: str) -> Terms:
+    return frozenset(term for name, term in CONCEPTS.items() if name.startswith(family))
 
 
 def wording(terms: Iterable[str]) -> Terms:
@@ -52,6 +79,5 @@ def wording(terms: Iterable[str]) -> Terms:
 
 def same_script(first: Iterable[str], second: Iterable[str]) -> bool:
     """Whether two sets of terms could share a word at all. If not, their sharing none proves nothing."""
-    scripts = [is_han(term) for term in first if term[0] not in "@="]
-    others = [is_han(term) for term in second if term[0] not in "@="]
-    return bool(scripts and others) and any(scripts) == any(others)
+    last, other = max(first, default=""), max(second, default="")  # concepts and values sort first, Chinese last
+    return min(last, other) >= "a" and is_han(last) == is_han(other)

@@ -25,9 +25,13 @@ class Ring(NamedTuple):
 
 
 def mentions(part: Clause | Sentence | Passage) -> Terms:
-    return part.terms.union(
-        *[value.terms for value in part.values if not value.vague or value.kind in ("weekday", "code")]
-    )
+    return _with(part.terms, part.values)
+
+
+def _with(terms: Terms, values: list[Value]) -> Terms:
+    if not values:
+        return terms
+    return terms.union(*[value.terms for value in values if not value.vague or value.kind in ("weekday", "code")])
 
 
 class Setting:
@@ -68,7 +72,8 @@ class Setting:
         last = self.dialogue.customer_turns[-1]
         for index in range(last - 1, max(-1, last - 1 - _MESSAGES_BACK), -1):
             if index not in self._history:
-                self._history[index] = mentions(self.dialogue.read(index))
+                message = self.dialogue.read(index)
+                self._history[index] = _with(message.skimmed, message.values)
             yield self._history[index]
 
 

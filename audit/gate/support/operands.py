@@ -35,7 +35,7 @@ class Operands:
 
     def without(self, value: Value) -> "Operands":
         others = Operands(self._setting, self.facts, self.stated, self.given, [*self._barred, value])
-        others.__dict__["in_play"] = self.in_play
+        others.in_play = self.in_play
         return others
 
     @lazy
