@@ -33,7 +33,7 @@ _SHAPES_BY_NOTE = {
         rf"(?<=[{HAN}])x{{2,4}}(?![a-z0-9码号])",
     ),
     "error": (
-        r"(?<![a-z])(?:[a-z]{3,30}(?:error|exception)(?![a-z])|econn[a-z]+|etimedout|sqlstate)",
+        r"(?<![a-z])(?:[a-z]{8,40}+(?:(?<=[a-z]{3}error)|(?<=[a-z]{3}exception))(?![a-z])|econn[a-z]+|etimedout|sqlstate)",
         r'file "[^"\n]{1,200}\.py"|[a-z]\.(?:py|java|js|go|rb):[0-9]+',
         r"(?<![a-z])select [a-z_, ]{0,60}from [a-z_]{1,40} where [a-z_]{1,40} ?=",
     ),
@@ -41,7 +41,7 @@ _SHAPES_BY_NOTE = {
         r"(?<![a-z0-9])(?:sk|pk|rk|ghp|whsec|xox[bp])[-_][a-z0-9_-]{12,}",
         r"(?<![a-z0-9])(?:akia[a-z0-9]{16}|eyj[a-z0-9_-]{16,}|bearer [a-z0-9._-]{16,})",
     ),
-    "name": (r"(?<![a-z0-9_@/])[a-z][a-z0-9]{0,40}(?:(?:_[a-z0-9]{1,40}){1,8}|=(?:true|false|null))",),
+    "name": (r"(?<![a-z0-9_@/])[a-z][a-z0-9]{0,40}+(?:(?:_[a-z0-9]{1,40}){1,8}|=(?:true|false|null))",),
 }
 _ANY_SHAPE = "|".join(f"(?P<{note}>{'|'.join(shapes)})" for note, shapes in _SHAPES_BY_NOTE.items())
 _SHAPES, _SHAPES_OR_LINK = re.compile(_ANY_SHAPE), re.compile(f"(?P<link>{LINK})|{_ANY_SHAPE}")

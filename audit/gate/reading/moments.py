@@ -1,6 +1,7 @@
 """Readers for dates, weekdays and clock times. Each looks at one position and returns the values that start there."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 from audit.gate.lexicon.words import word_table
@@ -9,10 +10,11 @@ from audit.gate.reading.value import Value
 
 
 def any_of(words: Iterable[str]) -> str:
-    return "|".join(
-        re.escape(word) + (r"(?![a-z])" if word[-1].isascii() and word[-1].isalpha() else "")
-        for word in sorted(words, key=len, reverse=True)
-    )
+    """A pattern for the longest of the words. They are grouped by first letter, so that few are ever tried."""
+    endings = defaultdict(list)
+    for word in sorted(words, key=lambda word: (-len(word), word)):
+        endings[word[0]].append(re.escape(word[1:]) + (r"(?![a-z])" if "a" <= word[-1] <= "z" else ""))
+    return "|".join(f"{re.escape(first)}(?:{'|'.join(rest)})" for first, rest in endings.items())
 
 
 MONTHS = {word: int(number) for word, number in word_table("month").items()}

@@ -23,14 +23,17 @@ from audit.gate.reading.numerals import HAN_NUMERALS, NUMBER_WORDS
 from audit.gate.reading.tokens import LINK, may_have_link
 from audit.gate.reading.value import UNMEASURED, Value
 
-_OPENERS = frozenset(
-    re.split(r"[^a-z]", word)[0] or word[0]
-    for table in (NUMBER_WORDS, HAN_NUMERALS, MONTHS, WEEKDAYS, WEEKS, DAYS, PERIODS, CLOCK_WORDS, CURRENCIES, PHRASES)
-    for word in table
-) | {"half", "quarter", *"百千万"}
-_OPENING_SIGNS = re.escape("".join(sorted(word for word in _OPENERS if not "a" <= word <= "z" and len(word) == 1)))
+_OPENINGS = {"half", "quarter", "a half", "a quarter", *"百千万"}.union(
+    NUMBER_WORDS, HAN_NUMERALS, MONTHS, WEEKDAYS, WEEKS, DAYS, PERIODS, CLOCK_WORDS, CURRENCIES, PHRASES
+)
+_OPENERS = frozenset(re.split(r"[^a-z]", opening)[0] or opening[0] for opening in _OPENINGS)
+_OPENING_SIGNS = re.escape("".join(sorted(word for word in _OPENERS if not word.encode().isalnum())))
 _START = rf"(?P<word>[a-z]+)(?P<code>(?<!under)(?<!over)(?:_[a-z]+){{0,3}}[-_]?[0-9])?|[0-9]+|[{_OPENING_SIGNS}]"
 _CANDIDATE, _CANDIDATE_OR_LINK = re.compile(_START), re.compile(f"(?P<link>{LINK})|{_START}")
+# A stretch in which no value, code or address can begin. Most of a text is one, and is passed in a single step.
+_PLAIN = re.compile(
+    rf"(?:[^a-z0-9{_OPENING_SIGNS}]++|(?!{any_of(_OPENINGS)})(?:[a-z]++(?![-_+@0-9]|[.:][!-~])|[{_OPENING_SIGNS}]))*+"
+)
 _RANGE = re.compile(rf"{TO}(?:次日)?| and | or |或")
 _VERSION = re.compile(r"v[0-9]+\.[0-9]")
 _AT = re.compile(rf"\b(?:(?P<verb>{any_of([*word_set('at_an_hour'), *DAYS, *WEEKDAYS])}) )?(?:at|by|until|till) $")
@@ -42,7 +45,7 @@ _NAME_PREFIXES = frozenset("第初高大双唯统万之每这那哪同另任上�
 def find_values(text: str, *, exact_clock: bool = False) -> list[Value]:
     values: list[Value] = []
     position, candidate = 0, _CANDIDATE_OR_LINK if may_have_link(text) else _CANDIDATE
-    while match := candidate.search(text, position):
+    while (plain := _PLAIN.match(text, position)) and (match := candidate.search(text, plain.end())):
         position = match.end()
         if match.lastgroup == "word" and match[0] not in _OPENERS:
             continue

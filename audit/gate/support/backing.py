@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from audit.gate.lazy import lazy
+from audit.gate.lexicon import family
 from audit.gate.reading import stance
 from audit.gate.reading.asks import specific
 from audit.gate.reading.deeds import CONTACT, Deed, promises, reports, types_in
@@ -297,11 +298,10 @@ def _keeps(action: Source, deed: Deed, types: frozenset[str]) -> bool:
 def _is_for_another(clause: Clause, action: Source) -> bool:
     """A bus ticket is no hotel booking, and order 1 is not order 2."""
     gist = action.gist
-    claimed = clause.members("object")
-    done = {name.removeprefix("object.") for name in gist.names if name.startswith("object.")}
+    claimed = {f"object.{kind}" for kind in clause.members("object")}
     if (
         claimed
-        and done
+        and (done := gist.names & family("object"))
         and claimed.isdisjoint(done)
         and specific(clause.terms).isdisjoint(_own_words(action) - gist.clauses[0].terms)
     ):

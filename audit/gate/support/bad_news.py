@@ -33,8 +33,8 @@ def glossed_over(grounds: Grounds) -> Stance | None:
     if any((stance.state, stance.holds) in told for stance in own):
         return None
     details = [entry.terms for entry in record.entries] + [stance.entry.key.own for stance in own]
-    news = specific(frozenset().union(*details)).difference(setting.asked, *setting.history())
-    return own[0] if news.isdisjoint(mentions(reply.sentences[0])) else None
+    news = specific(frozenset().union(*details)) & mentions(reply.sentences[0]) - setting.asked
+    return None if news and news.difference(*setting.history()) else own[0]
 
 
 def _is_status(stance: Stance) -> bool:

@@ -18,6 +18,7 @@ _ONE_OFF = frozenset(f"@charge.{name}" for name in ("setup", "enrolment", "depos
 _OPPOSED = _ONE_OFF | {"@measure.total", "@measure.balance"}  # to a monthly or a minimum sum
 _PLAIN_FIELDS = frozenset(map(stem, word_set("plain_field")))
 _MAX_HOLDERS = 4
+_RECENT = 2  # earlier messages that help to rank holders
 _NAMED = 0.5  # the share of a name that is enough to name it
 
 
@@ -33,7 +34,7 @@ def likeliest(claim: Claim, holders: Sequence[Statement]) -> list[Statement]:
     """The few statements that fit the claim best, of the many that may hold its value."""
     if len(holders) <= _MAX_HOLDERS:
         return list(holders)
-    rings = [ring.terms - GENERAL for ring in claim.rings()]
+    rings = [ring.terms - GENERAL for ring in claim.rings(messages_back=_RECENT)]
     everything = frozenset().union(*rings)
     fit = {holder: holder.terms & everything for holder in holders}
     nearest = sorted(holders, key=lambda holder: [len(fit[holder] & ring) for ring in rings], reverse=True)

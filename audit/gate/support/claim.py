@@ -1,6 +1,7 @@
 """Something that a clause of the reply says, with the words around it that tell what it is said of."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from audit.gate.lazy import lazy
@@ -128,7 +129,7 @@ class Claim:
         others = (other for other in clause.values if other.kind == value.kind or not (value.unit and other.unit))
         return any(comparable(value, other) and not other.vague for other in others)
 
-    def rings(self) -> Iterator[Ring]:
+    def rings(self, messages_back: int = _MESSAGES_BACK) -> Iterator[Ring]:
         """From its own words outwards, to the start of the conversation and then the profile."""
         yield from self._near
         if self.sentence.has("another"):
@@ -140,7 +141,7 @@ class Claim:
                 return
         if not self.setting.wants_another:
             yield Ring(self._asked, names_field=True, in_reply=False)
-            for terms in self.setting.history():
+            for terms in islice(self.setting.history(), messages_back):
                 yield Ring(terms, names_field=False, in_reply=False)
             yield Ring(self.setting.profile, names_field=False, in_reply=False)
 

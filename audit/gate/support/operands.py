@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from audit.gate.lazy import lazy
-from audit.gate.reading.facts import Fact, Facts
-from audit.gate.reading.records import Record, told_apart
+from audit.gate.reading.facts import Fact
 from audit.gate.reading.terms import GENERAL, Terms, concepts
 from audit.gate.reading.value import MOMENTS, Value
-from audit.gate.support.claim import Claim, Setting
+from audit.gate.support.claim import Claim
+from audit.gate.support.in_play import MAX_COMPARED, InPlay
 
 _MAX_MOMENTS = 8
 _MAX_FIGURES = 5
 _MAX_LENGTHS = 5
-_MAX_COMPARED = 8
 
 
 class Operand(NamedTuple):
@@ -23,58 +22,19 @@ class Operand(NamedTuple):
 
 
 class Operands:
-    def __init__(
-        self, setting: Setting, facts: Facts, stated: Sequence[Value], given: Sequence[Value], barred: Sequence[Value]
-    ) -> None:
+    def __init__(self, field: InPlay, stated: Sequence[Value], given: Sequence[Value], barred: Sequence[Value]) -> None:
         self._barred = barred  # what the reply has mistaken for another thing's, and so can derive nothing from
-        self.facts = facts
+        self.facts = field.facts
         self.stated = stated  # by the reply, as far as they are supported
         self.given = given  # by the customer, newest first
-        self._setting = setting
-        self._topic = (setting.said | setting.asked) - GENERAL
+        self._field = field
 
     def without(self, value: Value) -> "Operands":
-        others = Operands(self._setting, self.facts, self.stated, self.given, [*self._barred, value])
-        others.in_play = self.in_play
-        return others
+        return Operands(self._field, self.stated, self.given, [*self._barred, value])
 
-    @lazy
+    @property
     def in_play(self) -> list[Fact]:
-        """The facts that may be worked with, those that are named best first."""
-        groups = {id(record.siblings): record.siblings for record in self.facts.shelf.records}
-        compares = self._setting.reply.has("sum.difference")  # which needs both sides
-        lists = [siblings for siblings in groups.values() if len(siblings) > 2 or not compares]
-        left_out = {record for siblings in lists for record in self._passed_over(siblings)}
-        usable = [
-            fact
-            for fact in self.facts.all
-            if fact.source.ok and fact.value.kind != "code" and left_out.isdisjoint(fact.record.lineage)
-        ]
-        fit = {fact: fact.terms & self._topic for fact in usable}
-        usable.sort(key=lambda fact: (-len(fit[fact]), -fact.source.index))
-        if compares or sum(value.kind == "count" for value in self._setting.dialogue.message.values) > 1:
-            return usable
-        priced = [fact for fact in usable if fact.is_prose and fact.value.kind == "money"][:_MAX_COMPARED]
-        previous = self._setting.dialogue.previous_reply
-        quoted = {value.base for value in previous.values} if previous and priced else set()
-        return [
-            fact
-            for fact in usable
-            if fact.value.base in quoted or not any(_is_outranked(fact, other, fit) for other in priced)
-        ]
-
-    def _passed_over(self, siblings: list[Record]) -> list[Record]:
-        """Of a list, the records that are not named when others are: in this turn, or else in the latest that does."""
-        if len(siblings) < 2:
-            return []
-        apart = told_apart(siblings)
-        for topic in (self._topic, *self._setting.history()):
-            found = [apart[record] & topic for record in siblings]
-            if any(found):
-                fullest = sorted(set(found), key=len, reverse=True)[:_MAX_COMPARED]
-                pairs = zip(siblings, found, strict=True)
-                return [record for record, terms in pairs if any(terms < other for other in fullest)]
-        return []
+        return self._field.ranked
 
     def pick(self, kinds: Sequence[str], limit: int, near: Sequence[Value] = ()) -> list[Operand]:
         """Values of these kinds, each once. `near` are the values of the claim's sentence, which come first."""
@@ -86,7 +46,9 @@ class Operands:
         from_customer = [
             Operand(value, True) for value in self.given if value.kind in kinds and not self._counts(value)
         ]
-        from_evidence = [Operand(fact.value, not self._topic.isdisjoint(fact.label), fact.label) for fact in facts]
+        from_evidence = [
+            Operand(fact.value, not self._field.topic.isdisjoint(fact.label), fact.label) for fact in facts
+        ]
         picked: dict[object, Operand] = {}
         for operand in (*from_reply[: limit - 2], *from_customer[:2], *from_evidence, *from_customer[2:]):
             picked.setdefault((operand.value.base, operand.value.date, operand.value.readings), operand)
@@ -108,7 +70,7 @@ class Operands:
 
     def _counts(self, value: Value) -> bool:
         """The customer's bare "8" is a quantity if the reply has "eight cases", and so nothing to add."""
-        said = self._setting.reply.values
+        said = self._field.setting.reply.values
         return value.kind == "number" and any(other.kind == "count" and other.amount == value.amount for other in said)
 
     @lazy
@@ -133,7 +95,7 @@ def parts_named(claim: Claim, value: Value, operands: Operands) -> list[Value]:
         part.has("negation", "sum.difference", "sum.settlement") for part in (claim.sentence, setting.dialogue.message)
     ):
         return []
-    prices = [fact for fact in operands.in_play if _is_a_price(fact)][:_MAX_COMPARED]
+    prices = [fact for fact in operands.in_play if _is_a_price(fact)][:MAX_COMPARED]
     said = (claim.label | setting.asked) - GENERAL
     if claim.clause.has("measure.total") and (previous := setting.dialogue.previous_reply) and not previous.values:
         said |= previous.terms - GENERAL  # "it goes by weight, plus labour"
@@ -155,21 +117,3 @@ def _is_a_name(fact: Fact) -> bool:
     if fact.value.kind != "number":
         return False
     return fact.in_key or (fact.entry.is_name and not fact.entry.is_bare) or "@measure.rating" in fact.label
-
-
-def _is_outranked(fact: Fact, other: Fact, fit: dict[Fact, Terms]) -> bool:
-    """A price in an article that is named less well than a like one: the large room's, when the small is asked for."""
-    if (
-        not fact.is_prose
-        or fact.value.kind != "money"
-        or not fit[fact] < fit[other]
-        or not fact.clause
-        or not other.clause
-    ):
-        return False
-    extra = any(term.startswith(("@charge.", "@measure.")) for term in fact.label - other.label)
-    return (
-        not extra
-        and fact.clause.sentence is not other.clause.sentence
-        and bool(fact.label & other.label - {"@general.fee"})
-    )

@@ -15,6 +15,7 @@ from audit.gate.support.claim import Claim, Setting
 from audit.gate.support.conditions import is_for_another_band
 from audit.gate.support.counts import is_a_count
 from audit.gate.support.echo import Echoes, is_about_customer
+from audit.gate.support.in_play import InPlay
 from audit.gate.support.mentions import Force, force_of
 from audit.gate.support.operands import Operands, parts_named
 from audit.gate.support.relevance import is_misapplied, is_opposite
@@ -43,6 +44,10 @@ class ValueJudge:
     @lazy
     def calendar(self) -> Calendar:
         return Calendar(self.now, self.facts)
+
+    @lazy
+    def _in_play(self) -> InPlay:
+        return InPlay(self.setting, self.facts)
 
     def faults(self, claims: list[Claim]) -> Iterator[Fault]:
         doubtful: list[tuple[Value, Force, Fault]] = []
@@ -168,7 +173,7 @@ class ValueJudge:
             return specific(fault.rival.record.terms - own).isdisjoint(claim.label) and is_a_count(
                 claim, value, self.facts
             )
-        operands = Operands(self.setting, self.facts, self._settled, self.echoes.own, self._mistaken)
+        operands = Operands(self._in_play, self._settled, self.echoes.own, self._mistaken)
         if not self._follows(claim, value, operands):
             return False
         if any(self._follows(claim, value, operands.without(part)) for part in parts_named(claim, value, operands)):

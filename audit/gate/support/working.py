@@ -87,7 +87,7 @@ class Working:
         allowed = [count for fact in self.operands.in_play[:12] for count in _as_quantity(fact.value)]
         if len(both := self._own_quantities()) == 2 and self._is_per_both():
             factors = [both[0] * both[1]]
-        elif self._is_tiered():
+        elif counts and self._is_tiered():
             factors += [count - free for count in counts[:2] for free in (1, *allowed[:3]) if count > free]
         terms = [term for term in self.terms if not is_charged_once(term)] or self.terms
         return [(term, term.value.base * factor) for term in terms for factor in dict.fromkeys(factors)]
