@@ -3,6 +3,8 @@
 import re
 from typing import Any, Literal
 
+from django.utils.translation import gettext_noop as _
+
 from replyqa.net import NetError
 
 Kind = Literal["auth", "rate_limit", "timeout", "unavailable", "bad_request", "bad_output", "filtered", "blocked"]
@@ -18,15 +20,24 @@ IDENTIFIER = re.compile(r"[A-Za-z_.\[\]]{1,40}\d{0,2}|\d{3,5}")
 class ModelError(Exception):
     """A call gave nothing usable. The message says what to fix, and holds neither the key nor a customer's text.
 
+    `advice` ends the message. A connection test translates it, and shows it apart from `cause`, which is the rest.
     `detail` is the provider's own explanation. It may quote the request, so it is for connection tests, not logs.
     `another_method_may_work` is true when the fault may lie in how structured output was asked for.
     """
 
     def __init__(
-        self, kind: Kind, message: str = "", *, detail: str = "", another_method_may_work: bool = False
+        self,
+        kind: Kind,
+        message: str = "",
+        *,
+        advice: str = "",
+        detail: str = "",
+        another_method_may_work: bool = False,
     ) -> None:
-        super().__init__(message or kind)
+        super().__init__(f"{message} {advice}".strip() or kind)
         self.kind = kind
+        self.cause = message
+        self.advice = advice
         self.detail = detail
         self.another_method_may_work = another_method_may_work
 
@@ -50,8 +61,8 @@ def from_net_error(error: NetError) -> ModelError:
         "invalid": "bad_request",
         "too_large": "bad_output",
     }
-    advice = "Raise the timeout, or choose a faster model." if error.kind == "timeout" else "Check the base URL."
-    return ModelError(kinds.get(error.kind, "unavailable"), f"{error} {advice}")
+    advice = _("Raise the timeout, or choose a faster model.") if error.kind == "timeout" else _("Check the base URL.")
+    return ModelError(kinds.get(error.kind, "unavailable"), str(error), advice=advice)
 
 
 def from_response(status: int, body: Any, api_key: str) -> ModelError:
@@ -69,9 +80,9 @@ def from_response(status: int, body: Any, api_key: str) -> ModelError:
     if status < 300:  # relays put the real status in the body
         status = next((int(label) for label in shown if re.fullmatch(r"[45]\d\d", label)), 502)
     if status in {400, 422} and "temperature" in f"{error.get('param')} {explanation[:120]}".lower():
-        return TemperatureRefused("bad_request", f"{answered} Leave the temperature empty.", detail=detail)
+        return TemperatureRefused("bad_request", answered, advice=_("Leave the temperature empty."), detail=detail)
     kind, advice = _advice(status)
-    return ModelError(kind, f"{answered} {advice}", detail=detail, another_method_may_work=status in {400, 422})
+    return ModelError(kind, answered, advice=advice, detail=detail, another_method_may_work=status in {400, 422})
 
 
 def _error_object(body: Any) -> dict[str, Any]:
@@ -94,15 +105,15 @@ def _is_content_block(error: dict[str, Any], labels: list[str], explanation: str
 
 def _advice(status: int) -> tuple[Kind, str]:
     if status < 400:
-        return "bad_request", "Redirects are not followed: set the base URL to the final address."
+        return "bad_request", _("Redirects are not followed: set the base URL to the final address.")
     if status in {401, 403}:
-        return "auth", "Check the API key, and that it may use this model."
+        return "auth", _("Check the API key, and that it may use this model.")
     if status in {402, 429}:
-        return "rate_limit", "The account is over its rate limit or out of credit."
+        return "rate_limit", _("The account is over its rate limit or out of credit.")
     if status in {404, 405}:
-        return "bad_request", "Check the model's name, the wire API and the base URL, which usually ends in /v1."
+        return "bad_request", _("Check the model's name, the wire API and the base URL, which usually ends in /v1.")
     if status in {408, 504}:
-        return "timeout", "It timed out on its side."
+        return "timeout", _("It timed out on its side.")
     if status >= 500:
-        return "unavailable", "It is down or overloaded."
-    return "bad_request", "Check the model's name, its context size, the reasoning effort and the extra body."
+        return "unavailable", _("It is down or overloaded.")
+    return "bad_request", _("Check the model's name, its context size, the reasoning effort and the extra body.")

@@ -71,7 +71,7 @@ def _headline(error: ModelError) -> str:
         "rate_limit": _("The account is over its rate limit or out of credit."),
         "timeout": _("No answer came in time."),
         "unavailable": _("The provider could not be reached."),
-        "bad_request": _("The request was refused. Check the base URL, the model and the wire API."),
+        "bad_request": _("The request was refused."),
         "bad_output": _("The answer could not be used."),
         "filtered": _("The provider's content filter refused the test."),
         "blocked": _("The address is private, and not allowed."),
@@ -80,5 +80,5 @@ def _headline(error: ModelError) -> str:
 
 def _failure(headline: str, error: ModelError) -> Finding:
     # No customer's text was sent, so the provider's own words are safe to show.
-    sentences = [headline, str(error).replace(headline, "").strip(), error.detail and f"“{error.detail}”"]
-    return Finding(False, " ".join(filter(None, sentences)))
+    sentences = [headline, error.advice and _(error.advice), error.cause, error.detail and f"“{error.detail}”"]
+    return Finding(False, " ".join(filter(None, dict.fromkeys(sentences))))

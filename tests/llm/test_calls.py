@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from django.utils import translation
 
 from replyqa import llm
 from tests.support.model_server import CutOff, Raw, Status, Thinking, ToolCall
@@ -98,6 +99,21 @@ def test_the_connection_test_quotes_the_provider_and_ignores_the_backup(model):
     assert not finding.ok
     assert finding.text.startswith("The API key was refused.")
     assert "Key … has expired." in finding.text
+
+
+@pytest.mark.parametrize(
+    ("status", "language", "says"),
+    [
+        (429, "en", "The account is over its rate limit or out of credit."),
+        (401, "en", "The API key was refused. Check the API key, and that it may use this model."),
+        (404, "zh-hans", "请求被拒绝。 请检查模型名称、接口协议和基础 URL（通常以 /v1 结尾）。"),
+    ],
+)
+def test_the_connection_test_gives_its_advice_once_and_in_the_users_language(model, status, language, says):
+    model.answer("ConnectionTest", Status(status, "No."))
+    with translation.override(language):
+        [finding] = llm.probe(model.endpoint())
+    assert finding.text == f"{says} The provider answered {status}. “No.”"
 
 
 def test_warming_up_sends_nothing(monkeypatch):
