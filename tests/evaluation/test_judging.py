@@ -65,6 +65,11 @@ def test_a_newly_broken_constraint_is_a_regression_whatever_the_judge_says(compa
     assert len(model.calls("PairVerdict")) == 2  # The same words twice need no judge.
 
 
+def test_a_small_p_value_is_not_rounded_to_nothing(compare, model):
+    model.answer("PairVerdict", prefers(GOOD))
+    assert compare(replies(16, PLAIN), replies(16, GOOD)).table("dimensions")[0]["p_value"] == 0.0000305  # 2 / 2**16
+
+
 def test_the_old_side_winning_fails(compare, model):
     model.answer("PairVerdict", prefers(GOOD))
     done = compare(replies(6, GOOD), replies(6, PLAIN))

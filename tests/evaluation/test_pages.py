@@ -158,6 +158,16 @@ def test_replies_are_drafted_under_two_prompts_and_compared(start, agent, model)
     assert figures(start("compare", data_set="s", old="before", new="after"))["Winner"] == "The new replies"
 
 
+def test_a_comparison_names_checks_as_the_other_pages_do(start, agent, model):
+    stored(agent, "s", "scenarios", scenarios(1))
+    stored(agent, "before", "replies", replies(1, GOOD))
+    stored(agent, "after", "replies", replies(1, BAD))
+    model.answer("PairVerdict", prefers(GOOD))
+    page = text_of(start("compare", data_set="s", old="before", new="after"))
+    assert "It fails “Facts match the evidence”; It must mention “329”" in page
+    assert "Replies that fail “Facts match the evidence” 0 1" in page
+
+
 def test_a_run_is_stopped_and_resumed(administrator):
     save(administrator, reverse("evaluation_start", args=["gate"]), data_set="shipped:bad-replies")
     pk = Run.objects.get().pk

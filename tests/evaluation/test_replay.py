@@ -128,6 +128,7 @@ def test_an_earlier_version_can_be_replayed_compared_and_restored(evaluate):
     assert submit(agent, draft=GOOD, judged={}).agent_version == 2
     assert flips(evaluate("replay", "--agent-version", 1, "--json")) == [("sent", "held", "review_mode")]
     assert "- Be brief.\n    + Be chatty." in evaluate("versions").out
-    assert evaluate("restore", 1).code == 0
+    assert evaluate("restore", 1).out.endswith(": version 1 is restored, as version 3\n")
+    assert evaluate("restore", 3).out.endswith(": version 3 is the present one\n")
     agent.refresh_from_db()
     assert (agent.version, agent.mode, evaluate("restore", 9).code) == (3, "review", 2)

@@ -94,7 +94,8 @@ def versions(options: Options) -> int:
 
 def restore(options: Options) -> int:
     agent = agent_version_restore(version=_version(agent_of(options), options["number"]), actor=COMMAND_LINE)
-    say(f"{agent.slug}: version {agent.version} has the settings of version {options['number']}")
+    done = "is the present one" if agent.version == options["number"] else f"is restored, as version {agent.version}"
+    say(f"{agent.slug}: version {options['number']} {done}")
     return WITHIN_LIMITS
 
 

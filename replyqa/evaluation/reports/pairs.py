@@ -91,7 +91,7 @@ def _by_dimension(standings: dict[str, pairs.Standing]) -> Table:
         "winner": _("Winner"),
     }
     rows = [
-        (ASPECTS[aspect], one.new, one.old, one.ties, one.win_rate, round(one.p_value, 4), WINNERS[one.winner])
+        (ASPECTS[aspect], one.new, one.old, one.ties, one.win_rate, float(f"{one.p_value:.3g}"), WINNERS[one.winner])
         for aspect, one in standings.items()
     ]
     return Table(_("By dimension"), columns, rows)
@@ -108,7 +108,7 @@ def _habits(real: Sequence[Pair]) -> list[Sequence[Value]]:
         [_("Characters in a reply", "characters"), *mean(len)],
         [_("Question marks in a reply", "question_marks"), *mean(lambda text: text.count("?") + text.count("？"))],
         *(
-            (_("Replies that fail %(check)s", check, check=check), old[check], new[check])
+            (_("Replies that fail “%(check)s”", check, check=check), old[check], new[check])
             for check in gate.CHECKS
             if old[check] != new[check]
         ),

@@ -58,8 +58,10 @@ def _table(table: Table, links: Links) -> dict[str, Any]:
         if column == "id" and value in links:
             text, url = links[str(value)]
             return Cell(text, "", url, is_prose=text != value)
-        if column == "faults":
+        if column in ("faults", "broken"):
             return Cell("; ".join(map(fault_named, str(value).split("; "))), "", is_prose=True)
+        if column == "measure" and isinstance(value, Phrase) and value.code in CHECK_LABELS:
+            return Cell(gettext(value.words) % {"check": CHECK_LABELS[value.code]}, "")
         if column in CODED and isinstance(value, str | Phrase):
             return Cell(_named(shown(value, gettext)[0]), "")
         is_prose = isinstance(value, str) and (column in PROSE or column in ("old", "new"))
