@@ -63,6 +63,14 @@ def test_an_empty_list_gives_advice_and_an_empty_search_does_not(administrator):
     assert "Nothing matches" in text_of(administrator.get(CONTACTS, {"q": "nobody"}))
 
 
+def test_an_add_form_says_so_and_offers_only_what_it_does(administrator):
+    adding = soup_of(administrator.get(reverse("admin:agents_apikey_add")))
+    listing = soup_of(administrator.get(reverse("admin:agents_apikey_changelist")))
+    assert [list(page.h1.stripped_strings)[-1] for page in (adding, listing)] == ["Add", "API keys"]
+    assert [bool(page.select(".addlink")) for page in (adding, listing)] == [False, True]
+    assert [button["name"] for button in adding.select("button[type=submit][name^=_]")] == ["_save"]
+
+
 def test_the_language_follows_the_user_to_another_browser(administrator):
     administrator.post(reverse("set_language"), {"language": "zh-hans"})
     elsewhere = signed_in(administrator.user).get(CONTACTS, headers={"Accept-Language": "en"})

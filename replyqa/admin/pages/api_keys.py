@@ -54,6 +54,11 @@ class ApiKeyAdmin(ScopedAdmin):
 
     has_delete_permission = has_change_permission
 
+    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> Any:
+        """Saving always leads to the page that shows the key."""
+        context |= {"show_save_and_continue": False, "show_save_and_add_another": False}
+        return super().render_change_form(request, context, *args, **kwargs)
+
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         vars(obj)["secret"] = key_create(name=obj.name, agent=obj.agent, role=obj.role, actor=user_of(request).actor)[1]
 
