@@ -10,12 +10,13 @@ from functools import lru_cache
 from typing import Any
 
 from langchain_core.language_models import LanguageModelInput
-from langchain_core.messages import BaseMessage, SystemMessage, convert_to_messages
-from langchain_core.prompt_values import PromptValue
+from langchain_core.messages import convert_to_openai_messages
 from langchain_openai import ChatOpenAI
 from pydantic import SecretStr
 
 from replyqa.llm.endpoint import Endpoint
+
+Json = dict[str, Any]
 
 # The chat options that the Responses API has a counterpart for. It refuses the others.
 RESPONSES_OPTIONS = frozenset(
@@ -25,23 +26,31 @@ RESPONSES_OPTIONS = frozenset(
 
 
 class RequestBuilder(ChatOpenAI):
-    def body(self, messages: Any, **options: Any) -> dict[str, Any]:
+    def body(self, messages: Any, **options: Any) -> Json:
         return self._get_request_payload(messages, **options)
 
 
-def structured_body(endpoint: Endpoint, schema_json: str, method: str, prompt: LanguageModelInput) -> dict[str, Any]:
-    builder = _builder(endpoint.model, endpoint.wire_api, endpoint.reasoning_effort, endpoint.temperature)
-    later: list[Any] = []
-    if endpoint.wire_api == "chat_completions" and isinstance(prompt, list) and all(map(_is_plain, prompt[1:])):
-        prompt, later = prompt[:1], prompt[1:]  # Converting dozens of these there and back would change nothing.
+def structured_body(endpoint: Endpoint, schema_json: str, method: str, prompt: LanguageModelInput) -> Json:
+    settings = (endpoint.model, endpoint.wire_api, endpoint.reasoning_effort, endpoint.temperature)
     messages = _messages(prompt)
     if method == "json_mode":
         messages = _with_schema(messages, schema_json)
+    if endpoint.wire_api == "responses":
+        return _body(settings, schema_json, method, messages)
+    body = _chat_frame(settings, schema_json, method)
+    system = {"role": body["messages"][0]["role"]}
+    return body | {"messages": [one | system if one["role"] == "system" else one for one in messages]}
+
+
+def _body(settings: tuple[Any, ...], schema_json: str, method: str, messages: list[Json]) -> Json:
     # Parsed anew for each call, because building a request edits these in place.
-    body = builder.body(messages, **json.loads(_method_options(schema_json, method)))
-    if later:
-        body["messages"] += later
-    return body
+    return _builder(*settings).body(messages, **json.loads(_method_options(schema_json, method)))
+
+
+@lru_cache(maxsize=256)
+def _chat_frame(settings: tuple[Any, ...], schema_json: str, method: str) -> Json:
+    """Such requests differ only in their messages, which go as they are but for the model's name for "system"."""
+    return _body(settings, schema_json, method, [{"role": "system", "content": ""}])
 
 
 def chat_body(
@@ -49,7 +58,7 @@ def chat_body(
     messages: Sequence[Mapping[str, Any]],
     tools: Sequence[Mapping[str, Any]] | None,
     options: Mapping[str, Any],
-) -> dict[str, Any]:
+) -> Json:
     offered = {"tools": list(tools)} if tools else {}
     if endpoint.wire_api == "responses":
         builder = _builder(endpoint.model, endpoint.wire_api, endpoint.reasoning_effort, endpoint.temperature)
@@ -105,19 +114,19 @@ def _fits_strict_mode(node: Any) -> bool:
     return _fits_strict_mode(list(node.values()))
 
 
+def _messages(prompt: Any) -> list[Json]:
+    if isinstance(prompt, list) and all(map(_is_plain, prompt)):
+        return prompt  # Converting dozens of these there and back would change nothing.
+    return convert_to_openai_messages([prompt] if isinstance(prompt, str) else prompt)
+
+
 def _is_plain(message: Any) -> bool:
-    return isinstance(message, dict) and len(message) == 2 and message.get("role") in ("user", "assistant")
+    return isinstance(message, dict) and len(message) == 2 and message.get("role") in ("system", "user", "assistant")
 
 
-def _messages(prompt: LanguageModelInput) -> list[BaseMessage]:
-    if isinstance(prompt, PromptValue):
-        return prompt.to_messages()
-    return convert_to_messages([prompt] if isinstance(prompt, str) else prompt)
-
-
-def _with_schema(messages: list[BaseMessage], schema_json: str) -> list[BaseMessage]:
+def _with_schema(messages: list[Json], schema_json: str) -> list[Json]:
     """JSON mode sends no schema, so the prompt must. Some chat templates allow only one system message."""
     instruction = f"Answer with one JSON object and nothing else. It must follow this JSON Schema:\n{schema_json}"
-    if messages and isinstance(messages[0], SystemMessage):
-        return [SystemMessage(f"{messages[0].text}\n\n{instruction}"), *messages[1:]]
-    return [SystemMessage(instruction), *messages]
+    if messages and messages[0]["role"] == "system":
+        return [{"role": "system", "content": f"{messages[0]['content']}\n\n{instruction}"}, *messages[1:]]
+    return [{"role": "system", "content": instruction}, *messages]

@@ -24,6 +24,11 @@ def test_chat_completions_get_the_providers_settings(model):
     assert request.body.items() >= expected.items()
 
 
+def test_each_model_gets_its_own_name_for_the_system_message(model):
+    firsts = [sent(model, model=name).body["messages"][0] for name in ("o3", "scripted")]
+    assert firsts == [{"role": role, "content": "Be brief."} for role in ("developer", "system")]
+
+
 def test_responses_are_not_stored_by_the_provider(model):
     body = sent(model, wire_api="responses", reasoning_effort="low").body
     assert (body["store"], body["reasoning"]) == (False, {"effort": "low"})
