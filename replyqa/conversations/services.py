@@ -104,7 +104,8 @@ def conversation_open(
 def message_add(
     *, conversation: Conversation, author: str, text: str, sender: Contact | None = None, external_id: str = ""
 ) -> Message:
-    message = conversation.messages.create(author=author, text=text, sender=sender, external_id=external_id)
+    message = Message(conversation=conversation, author=author, text=text, sender=sender, external_id=external_id)
+    message.save()
     conversation.last_message_at = message.created_at
     changed = ["last_message_at"]
     if author == Message.Author.CUSTOMER and (language := _language_after(conversation, text)) != conversation.language:

@@ -19,7 +19,8 @@ def pool_bypass() -> None:
 
 def executed(sql: str, *values: str | int | datetime) -> list[Any]:
     """The rows that a statement returns. It is for the job table, which every turn writes: see prepared.py for why."""
-    adapt = connection.ops.adapt_datetimefield_value
-    with connection.cursor() as cursor:
+    database = connections[DEFAULT_DB_ALIAS]
+    adapt = database.ops.adapt_datetimefield_value
+    with database.cursor() as cursor:
         cursor.execute(sql, [adapt(value) if isinstance(value, datetime) else value for value in values])
         return list(cursor.fetchall())

@@ -35,6 +35,12 @@ _ENQUEUE = """
     ON CONFLICT (kind, subject) DO UPDATE SET due_at = excluded.due_at, wake_at = excluded.wake_at, requested = TRUE
     RETURNING id
 """
+_BEGIN = """
+    INSERT INTO core_job
+        (kind, subject, due_at, wake_at, created_at, lease, lease_until, requested, attempts, last_error)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, FALSE, 1, '')
+    RETURNING id
+"""
 _CLAIM = """
     UPDATE core_job SET lease = %s, lease_until = %s, attempts = attempts + 1, requested = FALSE
     WHERE kind = %s AND subject = %s AND due_at <= %s AND (lease IS NULL OR lease_until < %s)
@@ -87,16 +93,7 @@ def job_enqueue(kind: str, subject: int, *, delay: float = 0, wake: bool = True)
 def job_begin(kind: str, subject: int) -> Lease:
     """Create a job leased to the caller, who passes it to `job_run`. If the caller dies, a worker finishes it."""
     lease, now = Lease(kind, subject, uuid.uuid4(), attempts=1), timezone.now()
-    Job.objects.create(
-        kind=kind,
-        subject=subject,
-        due_at=now,
-        wake_at=now,
-        attempts=1,
-        requested=False,
-        lease=lease.token,
-        lease_until=lease_expiry(),
-    )
+    executed(_BEGIN, kind, subject, now, now, now, lease.token.hex, lease_expiry())
     return lease
 
 

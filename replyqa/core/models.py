@@ -1,10 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
-from replyqa.core.saving import QuickSaving
 
-
-class Job(QuickSaving):
+class Job(models.Model):
     """Work that is still to be done. The row is the truth: the broker only wakes a worker for it."""
 
     kind = models.CharField(max_length=50)

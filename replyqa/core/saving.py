@@ -1,60 +1,82 @@
 """Saves whose SQL is built once, for the few tables that every turn writes. See prepared.py for why.
 
-These replace two private methods of Django's Model: tests/core/test_prepared.py compares the results.
+tests/core/test_prepared.py compares the results with Django's own.
 """
 
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from django.db import connection, connections, models
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, connections, models
+from django.db.models.signals import post_save, pre_save
+from django.db.transaction import mark_for_rollback_on_error
+
+_NEED_NO_ADAPTING = {
+    (models.CharField, str),
+    (models.TextField, str),
+    (models.BooleanField, bool),
+    (models.PositiveIntegerField, int),
+    (models.PositiveSmallIntegerField, int),
+    *((field, kind) for field in (models.ForeignKey, models.OneToOneField) for kind in (int, type(None))),
+}
 
 
 class QuickSaving(models.Model):
-    """Not for a model with a generated column or a database default. Expressions in a value still work."""
+    """Adding a row and saving named fields take the short cut. Anything else is left to Django.
+
+    Not for a model with a parent table, a generated column or a database default.
+    """
 
     class Meta:
         abstract = True
 
-    def _do_insert(self, manager: Any, using: str, fields: Any, returning_fields: Any, raw: bool) -> Any:
-        if raw or returning_fields != [self._meta.pk]:
-            return super()._do_insert(manager, using, fields, returning_fields, raw)  # type: ignore[misc]
-        values = [field.pre_save(self, True) for field in fields]
-        if _has_expressions(values):
-            return super()._do_insert(manager, using, fields, returning_fields, raw)  # type: ignore[misc]
-        with _executed(_insert(type(self), tuple(fields)), fields, values, using) as cursor:
-            return cursor.fetchall()
+    def save(self, **options: Any) -> None:
+        named, is_new = frozenset(options.get("update_fields") or ()), self.pk is None
+        is_usual = options.keys() <= {"force_insert", "using"} if is_new else named and len(options) == 1
+        if not is_usual or _has_expressions(self):
+            return super().save(**options)
+        fields, sql = _insert(type(self)) if is_new else _update(type(self), named)
+        self._prepare_related_fields_for_save("save")  # type: ignore[attr-defined]
+        news = {"instance": self, "raw": False, "using": DEFAULT_DB_ALIAS, "update_fields": named or None}
+        pre_save.send(type(self), **news)
+        _write(self, fields, sql, is_new)
+        self._state.db, self._state.adding = DEFAULT_DB_ALIAS, False
+        post_save.send(type(self), created=is_new, **news)
+        return None
 
-    def _do_update(
-        self, base_qs: Any, using: Any, pk_val: Any, values: Any, update_fields: Any, forced_update: bool
-    ) -> Any:
-        fields, new = [field for field, _, _ in values], [value for _, _, value in values]
-        if not values or _has_expressions(new):
-            return super()._do_update(base_qs, using, pk_val, values, update_fields, forced_update)
-        with _executed(_update(type(self), tuple(fields)), [*fields, self._meta.pk], [*new, pk_val], using) as cursor:
-            return cursor.rowcount > 0
+    save.alters_data = True  # type: ignore[attr-defined]
 
 
-def _has_expressions(values: Sequence[Any]) -> bool:
-    return any(hasattr(value, "resolve_expression") for value in values)
+def _has_expressions(row: models.Model) -> bool:
+    return any(hasattr(kind, "resolve_expression") for kind in set(map(type, vars(row).values())))
 
 
-def _executed(sql: str, fields: Sequence[Any], values: Sequence[Any], using: str) -> Any:
-    database = connections[using]
-    cursor = database.cursor()
-    cursor.execute(sql, [field.get_db_prep_save(value, database) for field, value in zip(fields, values, strict=True)])
-    return cursor
+def _write(row: models.Model, fields: Sequence[Any], sql: str, is_new: bool) -> None:
+    database, values = connections[DEFAULT_DB_ALIAS], []
+    for field in fields:
+        value = field.pre_save(row, is_new)
+        is_plain = (type(field), type(value)) in _NEED_NO_ADAPTING
+        values.append(value if is_plain else field.get_db_prep_save(value, database))
+    with mark_for_rollback_on_error(), database.cursor() as cursor:
+        cursor.execute(sql, values if is_new else [*values, row.pk])
+        if is_new:
+            [[row.pk]] = cursor.fetchall()
+        elif not cursor.rowcount:
+            raise DatabaseError("Save with update_fields did not affect any rows.")
 
 
 @cache
-def _insert(model: Any, fields: tuple[Any, ...]) -> str:
+def _insert(model: Any) -> tuple[list[Any], str]:
     quote, table = connection.ops.quote_name, model._meta
+    fields = [field for field in table.concrete_fields if not field.primary_key]
     columns, blanks = ", ".join(quote(field.column) for field in fields), ", ".join(["%s"] * len(fields))
-    return f"INSERT INTO {quote(table.db_table)} ({columns}) VALUES ({blanks}) RETURNING {quote(table.pk.column)}"
+    key = quote(table.pk.column)
+    return fields, f"INSERT INTO {quote(table.db_table)} ({columns}) VALUES ({blanks}) RETURNING {key}"
 
 
 @cache
-def _update(model: Any, fields: tuple[Any, ...]) -> str:
+def _update(model: Any, names: frozenset[str]) -> tuple[list[Any], str]:
     quote, table = connection.ops.quote_name, model._meta
-    changes = ", ".join(f"{quote(field.column)} = %s" for field in fields)
-    return f"UPDATE {quote(table.db_table)} SET {changes} WHERE {quote(table.pk.column)} = %s"
+    fields = [table.get_field(name) for name in sorted(names)]
+    changes, key = ", ".join(f"{quote(field.column)} = %s" for field in fields), quote(table.pk.column)
+    return fields, f"UPDATE {quote(table.db_table)} SET {changes} WHERE {key} = %s"

@@ -7,7 +7,7 @@ import pytest
 from django.db import connections
 from django.db.models import F, Model, Q
 
-from replyqa.conversations.models import Message
+from replyqa.conversations.models import Contact, Message
 from replyqa.core.prepared import only, prepared
 from replyqa.pipeline.models import Turn
 from tests.support.factories import BAD, GOOD, make_agent, submit
@@ -85,6 +85,18 @@ def test_what_is_saved_is_read_back():
     turn.rewrite_count, turn.confidence = F("rewrite_count") + 2, 1
     turn.save(update_fields=["rewrite_count"])
     assert list(Turn.objects.values_list("rewrite_count", "confidence", "message__text")) == [(2, None, AWKWARD)]
+
+
+def test_a_row_is_added_as_django_would_add_it():
+    message = submit(make_agent(), draft=GOOD).message
+    values = {"conversation": message.conversation, "text": AWKWARD, "created_at": message.created_at}
+    quick, usual = Message(**values), Message(**values)
+    quick.save(), Model.save(usual)
+    assert vars(quick._state) == vars(usual._state)
+    stored = [contents(Message.objects.get(pk=one.pk)) | {"id": 0} for one in (quick, usual)]
+    assert stored[0] == stored[1]
+    with pytest.raises(ValueError, match="unsaved related object"):
+        Message(**values, sender=Contact()).save()
 
 
 def test_saving_some_fields_of_a_deleted_row_does_not_bring_it_back():

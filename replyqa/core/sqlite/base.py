@@ -25,6 +25,12 @@ class _Cursor(base.SQLiteCursorWrapper):
 class DatabaseWrapper(base.DatabaseWrapper):
     _has_turn = False
 
+    def cursor(self) -> Any:
+        """Django's checks of the connection, before each query, take as long as a small query. Once is enough."""
+        if self.connection is None or self.closed_in_transaction or self.queries_logged:
+            return super().cursor()
+        return self.make_cursor(self.create_cursor())
+
     def create_cursor(self, name: str | None = None) -> Any:
         return self.connection.cursor(factory=_Cursor)
 
