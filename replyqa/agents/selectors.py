@@ -30,7 +30,8 @@ def agents_of(user: User) -> QuerySet[Agent]:
     return Agent.objects.filter(Q(pk__in=assigned) | Q(parent__in=assigned))
 
 
-def agent_policy(agent: Agent) -> gate.Policy:
+def agent_policy(agent: Agent, *, with_stages: bool = True) -> gate.Policy:
+    stages = agent_stages(agent) if with_stages else []
     return gate.Policy(
         profile=agent.profile,
         threshold=agent.threshold,
@@ -40,7 +41,7 @@ def agent_policy(agent: Agent) -> gate.Policy:
         max_english_words=agent.max_english_words,
         words=agent.word_lists,
         business_goal=agent.business_goal,
-        stages=tuple(gate.Stage(stage.name, tuple(stage.next_steps)) for stage in agent_stages(agent)),
+        stages=tuple(gate.Stage(stage.name, tuple(stage.next_steps)) for stage in stages),
     )
 
 

@@ -43,11 +43,13 @@ def outbox_put(
     override: Event | None = None,
     inline: bool = False,
     request_key: str = "",
+    channel: Channel | None = None,
 ) -> Delivery:
     """Send `text`, or raise GateRefused or BoundaryRefused having written nothing.
 
     An agent's text is gated again on the case in `audit`, unless `override` is the record of a reviewer overriding it.
     `inline` says that the caller hands the text over itself, so it is never listed for collection.
+    `channel` is the conversation's, from a caller who has read it under the same lock.
     """
     agent = conversation.agent
     if agent.mode == Agent.Mode.SHADOW:
@@ -59,7 +61,7 @@ def outbox_put(
         verdict = gate.verify(case, agent_policy(agent))
         if not verdict.passed:
             raise GateRefused(case, verdict)
-    channel = channel_of(conversation)
+    channel = channel or channel_of(conversation)
     if refusal := boundary_refusal(conversation, text, channel):
         raise refusal
     if author != Message.Author.PERSON and purpose != Delivery.Purpose.CRISIS:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from functools import partial
 
-from django.db import DatabaseError, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 
 from audit import gate
@@ -115,9 +115,8 @@ def _only_thanks(turn: Turn, history: Sequence[Said]) -> bool:
     spoken = [message for message in history[-1:] if message.role == "assistant"]
     messages = gate_messages(turn, [*spoken, turn.message])
     try:
-        return gate.plan({"messages": messages}, agent_policy(turn.agent)).scenario == "acknowledgement"
-    except DatabaseError:
-        raise
+        policy = agent_policy(turn.agent, with_stages=False)
+        return gate.plan({"messages": messages}, policy).scenario == "acknowledgement"
     except Exception:
         logger.exception("The planner failed on turn %s", turn.uid)  # The verdict must still be acted on.
         return False

@@ -9,8 +9,8 @@ from audit.models import QualityAudit
 from replyqa.agents.models import Agent
 from replyqa.conversations.models import Message, Priority
 from replyqa.conversations.services import message_audit
-from replyqa.delivery.boundaries import BoundaryRefused, boundary_refusal
-from replyqa.delivery.models import Delivery
+from replyqa.delivery.boundaries import BoundaryRefused, boundary_refusal, channel_of
+from replyqa.delivery.models import Channel, Delivery
 from replyqa.delivery.outbox import GateRefused, outbox_put
 from replyqa.memory.services import memory_request
 from replyqa.pipeline.chat import Json
@@ -30,7 +30,7 @@ def turn_dispatch(
     turn: Turn, drafted: Drafted, given: Circumstances, *, case: Json, at_risk: bool, inline: bool
 ) -> None:
     """`given` has what was known when drafting began. What may have changed since is read here."""
-    conversation, last = turn.conversation, drafted.last
+    conversation, last, channel = turn.conversation, drafted.last, channel_of(turn.conversation)
     text = last.written.text if last else turn.request.get("draft", "")
     waiting = None if is_shadow(turn) else draft_pending(conversation)
     inherited = FallbackReason.REQUIRES_HUMAN if waiting and waiting.requires_human else None
@@ -43,7 +43,7 @@ def turn_dispatch(
         saw_guidance=last.written.saw_guidance if last else True,
         supporting=conversation.is_supporting,
         taken_over=bool(conversation.taken_over_by),
-        outside_boundary=boundary_refusal(conversation, text) is not None,
+        outside_boundary=boundary_refusal(conversation, text, channel) is not None,
     )
     turn.rewrite_count = max(len(drafted.attempts) - 1, 0)
     turn.confidence = last.written.confidence if last else None
@@ -51,7 +51,7 @@ def turn_dispatch(
         if not text.strip():
             return turn_end(turn, Outcome.SILENT)
         if not is_shadow(turn):
-            given = _send(turn, text, given, inline=inline)
+            given = _send(turn, text, channel, given, inline=inline)
     turn.circumstances = [name for name, so in {**vars(given), "person_awaited": bool(inherited)}.items() if so is True]
     turn.hold_reason = hold_reason(given) or ""
     turn.fallback_reason = given.fallback_reason or ""
@@ -72,7 +72,7 @@ def turn_dispatch(
     return turn_end(turn, Outcome.SENT)
 
 
-def _send(turn: Turn, text: str, given: Circumstances, *, inline: bool) -> Circumstances:
+def _send(turn: Turn, text: str, channel: Channel, given: Circumstances, *, inline: bool) -> Circumstances:
     """Returns the circumstances again, changed if the check before sending stopped it."""
     try:
         turn.delivery = outbox_put(
@@ -83,6 +83,7 @@ def _send(turn: Turn, text: str, given: Circumstances, *, inline: bool) -> Circu
             in_reply_to=turn.message,
             audit=turn.audit,
             inline=inline,
+            channel=channel,
         )
     except GateRefused as refusal:
         purpose = QualityAudit.Purpose.BEFORE_SENDING

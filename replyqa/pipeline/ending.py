@@ -21,6 +21,10 @@ from replyqa.review.models import HoldReason
 
 logger = logging.getLogger(__name__)
 
+# Writing these again would rewrite their indexes too.
+SET_ON_ARRIVAL = {"id", "uid", "agent", "conversation", "message", "is_playground", "request", "created_at"}
+RESULT_FIELDS = [field.name for field in Turn._meta.fields if field.name not in SET_ON_ARRIVAL]
+
 
 def turn_load(turn_id: int) -> Turn:
     turn = only(_turns_with(turn_id), Turn)
@@ -62,7 +66,7 @@ def turn_end(turn: Turn, outcome: Outcome) -> None:
             # The live bot sends it, so the next turn is judged as following it.
             message_add(conversation=turn.conversation, author=Message.Author.OUTSIDE, text=draft)
     turn.state, turn.outcome, turn.finished_at = Turn.State.DONE, outcome, timezone.now()
-    turn.save()
+    turn.save(update_fields=RESULT_FIELDS)
     milliseconds = round((turn.finished_at - turn.created_at).total_seconds() * 1000)
     figures = {name: getattr(turn, name) for name in ("outcome", "hold_reason", "safety_source", "model_milliseconds")}
     logger.info("Turn ended", extra={"fields": {"agent": turn.agent.slug, "milliseconds": milliseconds, **figures}})

@@ -147,9 +147,8 @@ def _constraints(situation: Situation) -> list[str]:
 def _playbook(situation: Situation) -> list[str]:
     agent = situation.agent
     lines = [f"The business goal: {agent.business_goal}"] if agent.business_goal else []
-    for stage in agent_stages(agent):
-        if stage.name == situation.case.get("stage"):
-            lines.append(f"The current stage: {stage.name}. {stage.goal}".strip())
+    if name := situation.case.get("stage"):
+        lines += [f"The current stage: {name}. {one.goal}".strip() for one in agent_stages(agent) if one.name == name]
     if situation.plan.next_steps:
         lines.append(f"Next steps that fit: {'; '.join(situation.plan.next_steps)}")
     return lines
