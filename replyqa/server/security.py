@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.utils.translation import gettext as _
+from django.template.loader import render_to_string
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -34,5 +34,5 @@ def content_security_policy(get_response: View) -> View:
 
 def locked_out(request: HttpRequest, *arguments: Any) -> HttpResponse:
     seconds = int(settings.AXES_COOLOFF_TIME.total_seconds())
-    text = _("Too many failed logins. Try again in %d minutes.") % (seconds // 60)
-    return HttpResponse(text, "text/plain; charset=utf-8", status=429, headers={"Retry-After": seconds})
+    page = render_to_string("admin/locked_out.html", {"minutes": seconds // 60})
+    return HttpResponse(page, status=429, headers={"Retry-After": seconds})

@@ -23,6 +23,7 @@ def test_failed_logins_lock_out_that_name_at_that_address(client):
     locked = log_in(client, "reviewer", PASSWORD)
 
     assert (locked.status_code, locked["Retry-After"]) == (429, "900")
+    assert "<p>Try again in 15 minutes." in locked.text
     assert log_in(client, "analyst", PASSWORD).status_code == 302
     client.logout()
     assert log_in(client, "reviewer", PASSWORD, "192.0.2.2").status_code == 302
