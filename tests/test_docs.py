@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+import replyqa
+
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
@@ -28,3 +30,9 @@ def test_the_readmes_example_runs(name):
     names = {}
     exec(example, names)
     assert "8400" in " ".join(names["verdict"].advice)
+
+
+@pytest.mark.parametrize("name", ["README.md", "README.zh-CN.md"])
+def test_the_readmes_list_the_public_names(name):
+    [listed] = re.findall(r"`verify`.*?`CaseError`", (ROOT / name).read_text(encoding="utf-8"), re.DOTALL)
+    assert sorted(re.findall(r"`(\w+)`", listed)) == sorted(replyqa.__all__)
