@@ -4,6 +4,6 @@ import gc
 def collector_tune() -> None:
     """Python looks at young objects so often that it slows every start, and every turn that waits on a model.
 
-    The two small numbers keep a full collection at every few hundred turns, or the cycles that they leave pile up.
+    The zeros keep a full collection at every few hundred turns, or the cycles that they leave pile up.
     """
-    gc.set_threshold(20_000, 2, 2)
+    gc.set_threshold(60_000, 0, 0)
