@@ -20,8 +20,9 @@ WITH_AN_INVENTED_QUOTE = 0.4
 
 def confidence_adjusted(stated: float, reply: str, customer_said: Iterable[str]) -> float:
     confidence = stated - PER_RISK_WORD * len({word.lower() for word in RISK_WORD.findall(reply)})
-    said = [_letters(text) for text in customer_said]
-    if any(all(_letters(quote) not in text for text in said) for quote in ATTRIBUTED_QUOTE.findall(reply)):
+    quotes = ATTRIBUTED_QUOTE.findall(reply)
+    said = [_letters(text) for text in customer_said] if quotes else []
+    if any(all(_letters(quote) not in text for text in said) for quote in quotes):
         confidence = min(confidence, WITH_AN_INVENTED_QUOTE)
     return round(max(confidence, 0), 2)
 
