@@ -133,7 +133,7 @@ def job_run(lease: Lease, handler: Handler | None = None) -> bool:
     else:
         if kind.every:
             _release(lease, kind.every)
-        else:
+        elif not lease.is_finished:
             _finish(lease)
         return True
     return False
@@ -169,7 +169,7 @@ def _unleased() -> QuerySet[Job]:
 
 @transaction.atomic
 def _finish(lease: Lease) -> None:
-    if not lease.delete_unless_requested():
+    if not lease.finish():
         _release(lease, 0)
 
 

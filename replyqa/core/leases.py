@@ -24,12 +24,13 @@ class LeaseLost(Exception):
     """Another worker has the job now, or it was cancelled. This one's result must not be committed."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Lease:
     kind: str
     subject: int
     token: uuid.UUID
     attempts: int  # Counting this one.
+    is_finished: bool = False
 
     @property
     def row(self) -> QuerySet[Job]:
@@ -40,8 +41,11 @@ class Lease:
         if not self._change("UPDATE core_job SET lease_until = %s WHERE", lease_expiry()):
             raise LeaseLost
 
-    def delete_unless_requested(self) -> bool:
-        return self._change("DELETE FROM core_job WHERE NOT requested AND")
+    def finish(self) -> bool:
+        """Delete the job, unless it was asked for again. A handler saves a commit by calling it in its last one."""
+        if deleted := self._change("DELETE FROM core_job WHERE NOT requested AND"):
+            transaction.on_commit(lambda: setattr(self, "is_finished", True))
+        return deleted
 
     def _change(self, statement: str, *values: datetime) -> bool:
         mine = "kind = %s AND subject = %s AND lease = %s RETURNING id"

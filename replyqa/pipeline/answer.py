@@ -60,7 +60,7 @@ def turn_answer(turn: Turn, lease: Lease, caller: Caller | None = None, speculat
             return turn.save(update_fields=TRACE_FIELDS)
         turn.audit = audit
         bare_case = {"messages": [{"role": "user", "content": turn.message.text}]}
-        return turn_dispatch(
+        turn_dispatch(
             turn,
             drafted,
             actions_recheck(turn, situation, given),
@@ -68,6 +68,8 @@ def turn_answer(turn: Turn, lease: Lease, caller: Caller | None = None, speculat
             at_risk=bool(situation and (situation.plan.at_risk or situation.plan.high_intent)),
             inline=is_waiting(caller),
         )
+        lease.finish()
+    return None
 
 
 def _draft(

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db import transaction
 from django.utils import timezone
 
 from replyqa.core import jobs
@@ -31,6 +32,30 @@ def test_asking_twice_runs_once_and_asking_during_a_run_runs_again(declare):
     jobs_run_due()
     assert runs == [7, 7]
     assert not Job.objects.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(
+    ("meanwhile", "runs"), [("nothing", 1), ("asked before", 2), ("asked after", 2), ("undone", 1)]
+)
+def test_a_handler_may_finish_its_job_in_its_own_commit(declare, meanwhile, runs):
+    leases = []
+
+    def handler(lease):
+        leases.append(lease)
+        event = meanwhile if len(leases) == 1 else "nothing"
+        with transaction.atomic():
+            if event == "asked before":
+                job_enqueue("test", 7, wake=False)
+            lease.finish()
+            transaction.set_rollback(event == "undone")
+        if event == "asked after":
+            job_enqueue("test", 7, wake=False)
+
+    declare(handler)
+    job_enqueue("test", 7, wake=False)
+    jobs_run_due()
+    assert (len(leases), Job.objects.count()) == (runs, 0)
 
 
 def test_a_worker_whose_lease_ran_out_commits_nothing(declare):
