@@ -22,8 +22,9 @@ OK = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
 
 
 @pytest.fixture(autouse=True)
-def network():
+def network(settings):
     """In place of the fake one."""
+    settings.REPLYQA_ALLOWED_PRIVATE_HOSTS = []
     client._pool.cache_clear()
     yield
     client._pool.cache_clear()
@@ -71,7 +72,7 @@ class Server(ThreadingTCPServer):
 
     def get(self, **options):
         url = f"{'https' if self.tls else 'http'}://127.0.0.1:{self.server_address[1]}/"
-        return net.request("GET", url, allow_private=True, keep_alive=True, **options)
+        return net.request("GET", url, **{"allow_private": True, "keep_alive": True} | options)
 
 
 @pytest.fixture(params=["http", "https"])
@@ -91,6 +92,24 @@ def test_long_answers_arrive_whole_on_one_connection(server):
     server.answer = b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body)
     assert [server.get(max_bytes=len(body)).content == body for _ in range(2)] == [True, True]
     assert server.connections == 1
+
+
+def test_a_connection_is_reused_only_under_the_policy_that_vetted_it(server):
+    server.get()
+    with pytest.raises(net.NetError, match="private address"):
+        server.get(allow_private=False)
+
+
+def test_a_connection_with_an_answer_left_unread_is_not_used_again(server):
+    with pytest.raises(net.NetError, match="over 1 bytes"):
+        server.get(max_bytes=1)
+    assert server.caller_left.wait(20)
+    assert (server.get().text, server.connections) == ("ok", 2)
+
+
+def test_no_connection_is_kept_unasked(server):
+    server.get(keep_alive=False)
+    assert server.caller_left.wait(20)
 
 
 def test_an_answer_may_end_with_its_connection(server):
