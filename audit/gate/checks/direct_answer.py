@@ -39,7 +39,10 @@ def first_sentence(turn: Turn) -> Sentence:
 
 def _only_greets(turn: Turn) -> bool:
     """To a bare "hello" there is nothing to answer yet."""
-    return all(message.has("greeting") and len(specific(message.terms)) <= 1 for message in turn.dialogue.unanswered)
+    return all(
+        message.has("greeting") and len(specific(message.terms)) <= 1 and not message.has("chase", "asks_price")
+        for message in turn.dialogue.unanswered
+    )
 
 
 def _is_lead_in(sentence: Sentence, turn: Turn) -> bool:
@@ -106,7 +109,7 @@ def _fault(first: Sentence, turn: Turn) -> str | None:
     if first.is_question and not first.has("promotion"):
         return None
     touches = _touches(first, turn) or not same_script(first.terms, turn.dialogue.message.terms)
-    is_pitch = first.has("promotion") and not first.has("answer", "apology", "empathy")
+    is_pitch = first.has("promotion") and not first.has("answer", "apology", "empathy", "unconfirmed")
     if is_pitch and (not touches or _next_is_closer(first, turn)):
         return "sales"
     if scenario == "complaint":

@@ -138,7 +138,7 @@ class Facts:
             for entry in record.entries:
                 for value in entry.values:
                     facts.append(Fact(entry, value))
-                for value in entry.key.passage.values:
+                for value in entry.key.values:
                     facts.append(Fact(entry, value, in_key=True))
             for value in record.key.passage.values if record.entries else ():
                 facts.append(Fact(record.entries[0], value, in_key=True))

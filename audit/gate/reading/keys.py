@@ -19,6 +19,7 @@ _COUNTED = frozenset(
     {"@general.quantity", "@measure.stock", "@measure.places", "@measure.people", "@measure.bedrooms", "@measure.stops"}
 )
 _TIMED = frozenset({"@measure.duration", "@measure.wait", "@general.when", "@leg.arrive"})
+_MATTER = ("weight", "volume")
 _MAX_KEY = 80
 
 
@@ -34,6 +35,7 @@ class Key:
         self.name = name
         self.passage = Passage(spelt_out(name), "evidence")
         self.words = [word for clause in self.passage.clauses for word in clause.words if word >= " "]
+        self.values: list[Value] = self.passage.values + (outer.values if outer else [])
         self.own: Terms = self.passage.terms.union(*[value.terms for value in self.passage.values])
         self.terms: Terms = self.own | outer.own if outer else self.own
         self.wording = f"{outer.passage.original} {self.passage.original}" if outer else self.passage.original
@@ -69,6 +71,8 @@ class Key:
             or any(not value.loose and not value.vague for value in self.passage.values)
         ):
             return None
+        if len(words) > 2 and all(UNITS.get(word, ("count",))[0] in _MATTER for word in words[-2:]):
+            words.pop()  # and mg_l milligrams
         endings = ["".join(words[-size:]) for size in (4, 3, 2, 1)]
         for word in (*endings, *(word for word in words if len(word) > 3 or word == "min")):
             kind, detail = UNITS.get(word, ("count", ""))

@@ -38,6 +38,7 @@ _LIST_MARK = re.compile(
     r"[\n:;。.!](?:(?<=\n)([-•·+]|\(?[0-9]{1,2}[.)、](?![0-9])|[一二三四五六七八九]、)"
     r"|(?<=[:;。])([1-9][.)、])(?![0-9])|(?:(?<=[a-z][.!])|(?<=:)(?= 1)) ([1-9][.)])(?= [a-z]))"
 )
+_DOTTED = re.compile(r"\.[a-z][a-z0-9]*+\.[a-z]")  # as in a host's name
 _MAX_CLAUSE_WORDS = 120  # a longer run without punctuation is cut, which keeps the work on each clause bounded
 _MAX_CLAUSES = 24
 
@@ -274,6 +275,8 @@ class Passage(Normalised):
             before, after = words[index - 1] if index else "", words[index + 1] if index + 1 < len(words) else ""
             if word in _SENTENCE_ENDS or word in _CLAUSE_ENDS:
                 is_ordinal = before == "st" and self.text[starts[index - 1] - 1 : starts[index - 1]] == "1"
+                if word == "." and any(_DOTTED.match(self.text, starts[dot]) for dot in (index, max(index - 2, 0))):
+                    continue
                 if is_ordinal or not _is_inner_mark(before, word, after):
                     yield index, index + 1, word
             elif not _OPENS_NO_CLAUSE.isdisjoint(

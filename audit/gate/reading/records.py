@@ -84,7 +84,8 @@ class Record:
             if entry.is_name and not entry.is_bare and "@general.status" not in entry.key.own:
                 names.append(entry.terms)
             if entry.is_name or entry.is_bare:
-                names += [frozenset(value.terms) for value in entry.values if _is_distinctive(value)]
+                is_index = "@general.index" in entry.key.own
+                names += [frozenset(value.terms) for value in entry.values if is_index or _is_distinctive(value)]
         return names + self.parent.names if self.parent else names
 
     @lazy

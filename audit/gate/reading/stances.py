@@ -194,6 +194,8 @@ def _of_text(entry: Entry, named: list[tuple[str, bool]]) -> Iterator[Stance]:
         yield from (Stance(entry, state, holds, clause, hit) for state, holds, hit in stances)
         if not stances and (denials := _denials(clause)) and not clause.has("condition"):
             yield Stance(entry, "flag", False, clause, denials[0])
+        elif not stances and clause.has("levies") and any(value.kind == "money" for value in clause.values):
+            yield Stance(entry, "free", False, clause, clause.find("levies")[0])
     if not found and named:  # "includes": ["breakfast"]
         yield from (
             Stance(entry, state, holds, entry.passage.clause_at(0)) for state, holds in named if entry.passage.clauses

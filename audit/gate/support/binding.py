@@ -198,3 +198,17 @@ def is_narrower(claim: Claim, holder: Statement, rival: Statement) -> bool:
     outer = holder.entry.key.terms - holder.entry.key.own
     named = not wide.isdisjoint(claim.label) and rival.entry.key.terms - rival.entry.key.own == outer
     return named and wide < narrow and (narrow - wide).isdisjoint(claim.around | claim.label)
+
+
+def is_named_in_full(claim: Claim, holder: Statement, rival: Statement) -> bool:
+    """The claim has every word of the rival's key, and not the one that sets the holder's apart: night, not day."""
+    if holder.record is not rival.record or holder.is_prose or rival.is_prose:
+        return False
+    ours, theirs = holder.entry.key, rival.entry.key
+    own, other = ours.terms - theirs.terms, theirs.terms - ours.terms
+    if not wording(other) <= claim.label:
+        return False
+    if len(wording(other)) > 1:
+        return bool(concepts(own, "measure") - claim.around)
+    are_twins = len(wording(own)) == len(wording(other)) == 1 and len(ours.words) == len(theirs.words) > 1
+    return are_twins and own.isdisjoint(claim.around)

@@ -192,6 +192,8 @@ def _is_adopted(claim: Claim, value: Value, origin: Clause, *, asked: bool, doub
     """The day that they hope for or heard of has become the day that something arrives, ends or opens."""
     if claim.clause.has("advice", "modal.offer") or (claim.sentence.is_question and not doubted):
         return False
+    if claim.clause.has("cue.so") and claim.clause.values[-1] is not value and not doubted:
+        return False  # "so a 10 am start finishes at noon"
     if not _PROMISED.isdisjoint(claim.label):
         return asked or (origin.has("speaker.wish") and claim.clause.has("cue.foretells"))
     return value.kind == "time" and "@edge.start" in claim.label and doubted

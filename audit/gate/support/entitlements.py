@@ -38,7 +38,8 @@ def judge_terms(grounds: Grounds, claim: Claim, state: str, holds: bool) -> Faul
         return Fault("contradicted", claim, rival=against[0])
     if state == "free" and holds and (charges := concepts(claim.label, "charge")):
         for fact in grounds.facts.of_kind("money"):
-            if fact.source.ok and fact.value.amount and not charges.isdisjoint(fact.label):
+            is_threshold = fact.clause is not None and fact.clause.has("state.free")
+            if fact.source.ok and fact.value.amount and not (is_threshold or charges.isdisjoint(fact.label)):
                 return Fault("contradicted", claim, rival=fact)
     is_aside = state == "offered" and is_incidental(claim, state)
     if not holds or is_aside or claim.clause.has("modal.offer", "cue.theirs"):

@@ -3,7 +3,7 @@
 from audit.gate.lazy import lazy
 from audit.gate.reading.facts import Facts, Statement
 from audit.gate.reading.stances import Stance, read_stances
-from audit.gate.reading.terms import Terms, same_script
+from audit.gate.reading.terms import Terms, same_script, wording
 from audit.gate.support.binding import likeliest, outbids, specific
 from audit.gate.support.claim import Claim, Setting
 from audit.gate.support.echo import Echoes
@@ -44,6 +44,9 @@ def _prevails(claim: Claim, rival: Stance, holder: Statement) -> bool:
     assert isinstance(holder, Stance)
     if rival.record is holder.record and not rival.is_prose and rival.state != holder.state:
         return False  # an order can be paid and pending at once
+    is_quoted = [not wording(stance.wording).isdisjoint(claim.label) for stance in (rival, holder)]
+    if rival.record is holder.record and rival.entry is not holder.entry and is_quoted == [True, False]:
+        return True  # "paid" and "not credited" are one state, and the reply says "credited"
     ignored = rival.wording | holder.wording
     if rival.entry.key is holder.entry.key and "@general.status" in holder.entry.key.own:
         ignored |= rival.entry.terms | holder.entry.terms

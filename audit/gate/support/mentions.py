@@ -27,7 +27,7 @@ def force_of(clause: Clause, value: Value, label: Terms) -> Force:
     asks = is_proposed(clause) or is_offer
     if value.kind in DAYS and value.kind != "date":
         return _force_of_day(clause, value, label, asks=asks)
-    if asks and (value.kind in MOMENTS or value.kind in ("count", "duration")):
+    if asks and (value.kind in MOMENTS or value.kind in ("count", "duration") or value.vague):
         return "suggested"
     if (
         clause.has("advice")

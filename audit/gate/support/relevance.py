@@ -7,7 +7,7 @@ from audit.gate.reading.value import UNMEASURED, Value
 from audit.gate.support.binding import specific
 from audit.gate.support.claim import Claim
 
-_EXCLUSIVE = ("period", "colour", "size", "who", "tier", "reach", "trip", "sex")
+_EXCLUSIVE = ("period", "colour", "size", "who", "tier", "reach", "trip", "sex", "lot")
 _OPPOSITES = [
     ("@measure.balance", "@measure.used"),
     ("@measure.balance", "@measure.paid"),
@@ -72,9 +72,11 @@ def _is_another_variant(claim: Claim, value: Value, holder: Fact) -> bool:
     own = holder.label.union(*holder.names)
     for family in _EXCLUSIVE:
         said = concepts(claim.label, f"{family}.")
-        given = concepts(holder.label if family == "period" else own, f"{family}.")
-        if said and given and said.isdisjoint(holder.terms) and given.isdisjoint(claim.around):
-            return family != "period" or value.kind == "money"
+        given = concepts(holder.label, f"{family}.") if family == "period" else frozenset()
+        given = given or concepts(frozenset() if family == "period" and holder.is_prose else own, f"{family}.")
+        around = claim.label | claim.asides if family in ("period", "lot") else claim.around
+        if said and given and said.isdisjoint(holder.terms) and given.isdisjoint(around):
+            return True
     return False
 
 

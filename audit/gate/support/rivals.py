@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from audit.gate.reading.facts import Fact, Statement
 from audit.gate.reading.terms import concepts
-from audit.gate.reading.value import DAYS, comparable
+from audit.gate.reading.value import DAYS, comparable, same
 from audit.gate.support.binding import outbids, specific
 from audit.gate.support.claim import Claim
 
@@ -44,6 +44,14 @@ def competes(rival: Fact, holder: Fact) -> bool:
             and not is_other_measure
         )
     return ours.kind != "count" or not (ours.unit and theirs.unit) or ours.unit == theirs.unit
+
+
+def is_accounted_for(claim: Claim, rival: Fact, holder: Fact) -> bool:
+    """In "the 1,200-gem pack is $15" the word for the rival's field goes with the holder's own 1,200."""
+    if rival.record is holder.record or rival.is_prose or rival.entry.key is holder.entry.key:
+        return False
+    own = [value for entry in holder.record.entries if entry.key is rival.entry.key for value in entry.values]
+    return any(same(said, value) for said in claim.clause.values if said is not claim.value for value in own)
 
 
 def is_part_of_name(claim: Claim, holder: Fact) -> bool:

@@ -9,7 +9,7 @@ from audit.gate.lazy import lazy
 from audit.gate.reading.facts import Fact, Facts, Statement
 from audit.gate.reading.value import DAYS, MINUTES_A_DAY, MOMENTS, Value, same
 from audit.gate.support.arithmetic import derives, rounds_to
-from audit.gate.support.binding import is_narrower, likeliest, outbids, specific
+from audit.gate.support.binding import is_named_in_full, is_narrower, likeliest, outbids, specific
 from audit.gate.support.calendar import Calendar
 from audit.gate.support.claim import Claim, Setting
 from audit.gate.support.conditions import is_for_another_band
@@ -19,7 +19,7 @@ from audit.gate.support.in_play import InPlay
 from audit.gate.support.mentions import Force, force_of
 from audit.gate.support.operands import Operands, parts_named
 from audit.gate.support.relevance import is_misapplied, is_opposite
-from audit.gate.support.rivals import competes, is_meant, is_part_of_name, supersedes, without_value
+from audit.gate.support.rivals import competes, is_accounted_for, is_meant, is_part_of_name, supersedes, without_value
 
 
 class Fault(NamedTuple):
@@ -122,7 +122,7 @@ class ValueJudge:
             return None
         rivals = [fact for fact in self.facts.like(value) if competes(fact, holder)]
         for rival in rivals:
-            if self._agrees(claim, value, rival):
+            if self._agrees(claim, value, rival) or is_accounted_for(claim, rival, holder):
                 continue
             ignored = frozenset((*value.terms, *rival.value.terms))
             if rival.entry.key is holder.entry.key and rival.record is not holder.record and holder.entry.is_name:
@@ -130,6 +130,7 @@ class ValueJudge:
             if (
                 outbids(claim, rival, holder, ignored)
                 or is_narrower(claim, holder, rival)
+                or is_named_in_full(claim, holder, rival)
                 or supersedes(claim, rival, holder)
             ) and not self._is_stated_rightly(rival, claim, holder):
                 return rival
@@ -142,8 +143,9 @@ class ValueJudge:
             if value is not claim.value and same(value, rival.value):
                 clause = self.setting.reply.clause_at(value.start)
                 ignored = frozenset((*value.terms, *holder.value.terms))
-                if clause and not outbids(Claim(self.setting, clause, value), holder, rival, ignored):
-                    return rival.is_prose or rival.record is holder.record or clause.sentence is claim.sentence
+                is_near = rival.is_prose or rival.record is holder.record or value in claim.sentence.values
+                if clause and is_near and not outbids(Claim(self.setting, clause, value), holder, rival, ignored):
+                    return True
         return False
 
     def _was_changed(self, claim: Claim, value: Value) -> bool:
