@@ -10,13 +10,14 @@ from audit.gate.reading.keys import Key, read_key, spelt_out
 from audit.gate.reading.passage import Passage
 from audit.gate.reading.rereading import read_passage
 from audit.gate.reading.sources import Source
-from audit.gate.reading.tables import tables_apart
+from audit.gate.reading.tables import as_rows, tables_apart, with_columns_named
 from audit.gate.reading.terms import GENERAL, Terms
 from audit.gate.reading.value import UNMEASURED, Value
 
 _MAX_NAME = 60  # a longer text describes a record and does not name it
 _MAX_EXACT = 1e15
 _CURRENCY_KEYS = word_set("currency_key")
+_SUM_KEYS = word_set("sum_key")
 _NO_KEY = read_key("")
 
 
@@ -41,8 +42,11 @@ class Entry:
         if not self.is_bare:
             return found
         measured = [self.key.measure(value) for value in found]
-        if measured and measured[0].kind == "money" and not measured[0].unit and self.record.currency:
-            return [value.measured(value.kind, self.record.currency, value.scale) for value in measured]
+        is_sum = measured and (
+            measured[0].kind == "money" or (measured[0].kind == "number" and self.key.name in _SUM_KEYS)
+        )
+        if is_sum and not measured[0].unit and self.record.currency:
+            return [value.measured("money", self.record.currency, value.scale) for value in measured]
         return measured
 
     @lazy
@@ -157,6 +161,7 @@ class Shelf:
 
     def _fill(self, record: Record, key: Key, content: Any, *, listed: bool = False) -> None:
         if isinstance(content, dict):
+            content = with_columns_named(content)
             outer = read_key(key.name) if key.name else None
             alike = _alike(content)
             self._rows(record, [(read_key(str(name)), content[name]) for name in alike], labelled=True)
@@ -164,6 +169,7 @@ class Shelf:
                 if name not in alike:
                     self._fill(record, read_key(str(name), outer), item)
         elif isinstance(content, (list, tuple)):
+            content = as_rows(content) or content
             self.lists.append((record, key, list(content)))
             if not content and key.name:
                 record.entries.append(Entry(record, key, None, None, listed=False))

@@ -1,7 +1,10 @@
-"""Markdown tables in a text, such as a system prompt's price list, as the rows that they stand for."""
+"""Tables as the rows that they stand for: in Markdown, such as a system prompt's price list, or as lists of lists."""
 
 import re
+from collections.abc import Sequence
 from itertools import groupby
+from string import ascii_lowercase
+from typing import Any
 
 _RULE = re.compile(r"[|:\s]*-[-|:\s]*")
 
@@ -25,3 +28,21 @@ def tables_apart(text: str) -> tuple[str, list[list[dict[str, str]]]]:
 
 def _cells(line: str) -> list[str]:
     return [cell.strip(" *") or "-" for cell in line.strip().removeprefix("|").removesuffix("|").split("|")]
+
+
+def with_columns_named(content: dict[Any, Any]) -> dict[Any, Any]:
+    """A query's result, {"columns": ["plan", "price"], "rows": [["A", 10]]}, with each row as an object."""
+    header, rows = content.get("columns"), content.get("rows")
+    named = as_rows(rows, header) if isinstance(header, list) and isinstance(rows, list) else []
+    return {key: item for key, item in content.items() if key != "columns"} | {"rows": named} if named else content
+
+
+def as_rows(items: Sequence[Any], header: Sequence[Any] = ()) -> list[dict[str, Any]]:
+    """Lists of one length that each begin with a name, [["adult", 24], ["child", 12]], as objects. Else nothing."""
+    if not items or not all(isinstance(item, (list, tuple)) and len(item) == len(items[0]) for item in items):
+        return []
+    if not header and len(items) > 1 and len(items[0]) > 1 and all(isinstance(item[0], str) for item in items):
+        header = ["name", *(f"value_{letter}" for letter in ascii_lowercase)][: len(items[0])]
+    if len(set(map(str, header))) != len(items[0]) or len(header) != len(items[0]):
+        return []
+    return [dict(zip(map(str, header), item, strict=True)) for item in items]

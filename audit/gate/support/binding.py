@@ -109,6 +109,8 @@ def _own_names(statement: Statement, other: Statement, ignored: Terms) -> list[T
         return []
     shared = other.terms if other.clause and other.record is statement.record else other.naming
     names = [own for name in statement.names if (own := name - shared - GENERAL - ignored)]
+    if statement.record.siblings is other.record.siblings and statement.record is not other.record and not names:
+        names = [own for name in statement.names if (own := wording(name - shared - ignored))]  # "checking", "new"
     if statement.record.siblings is other.record.siblings and (key := statement.record.key.own - other.record.key.own):
         # In {"federal": {…}, "state": {…}} a word that is as a rule general is all the name there is.
         names += filter(None, [(specific(key) or wording(key)) - other.label - ignored])
@@ -120,7 +122,7 @@ def _naming(terms: Terms, names: list[Terms]) -> float:
     best = 0.0
     for name in names:
         if found := name & terms:
-            is_variant = any(term.startswith(("@colour", "@size")) for term in found)
+            is_variant = any(term.startswith(("@colour", "@size", "=weekday")) for term in found)
             share = len(found) / len(name)
             best = max(best, _NAMED if is_variant or len(found) >= 3 else 0, 1 if share >= 0.75 else share)
     return best

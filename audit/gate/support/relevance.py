@@ -74,8 +74,10 @@ def _is_another_variant(claim: Claim, value: Value, holder: Fact) -> bool:
         said = concepts(claim.label, f"{family}.")
         given = concepts(holder.label, f"{family}.") if family == "period" else frozenset()
         given = given or concepts(frozenset() if family == "period" and holder.is_prose else own, f"{family}.")
+        given = given & holder.label or given
         around = claim.label | claim.asides if family in ("period", "lot") else claim.around
-        if said and given and said.isdisjoint(holder.terms) and given.isdisjoint(around):
+        theirs = holder.label if holder.is_prose and not given.isdisjoint(holder.label) else holder.terms
+        if said and given and said.isdisjoint(theirs) and given.isdisjoint(around):
             return True
     return False
 

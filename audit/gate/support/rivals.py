@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from audit.gate.reading.facts import Fact, Statement
+from audit.gate.reading.passage import Clause
 from audit.gate.reading.terms import concepts
-from audit.gate.reading.value import DAYS, comparable, same
+from audit.gate.reading.value import DAYS, Value, comparable, same
 from audit.gate.support.binding import outbids, specific
 from audit.gate.support.claim import Claim
 
+_MAX_SAID = 6
 _SUMS = frozenset(f"@measure.{name}" for name in ("total", "balance", "paid", "limit", "discount", "original"))
 
 
@@ -52,6 +54,35 @@ def is_accounted_for(claim: Claim, rival: Fact, holder: Fact) -> bool:
         return False
     own = [value for entry in holder.record.entries if entry.key is rival.entry.key for value in entry.values]
     return any(same(said, value) for said in claim.clause.values if said is not claim.value for value in own)
+
+
+def is_picked_out(claim: Claim, rival: Fact, holder: Fact) -> bool:
+    """A small number names no record by itself. With its field's word it does: "for 3 users"."""
+    if rival.entry.key is not holder.entry.key or rival.record is holder.record or rival.is_prose:
+        return False
+    message = claim.setting.dialogue.message
+    for clauses in ([claim.clause], claim.sentence.clauses[: claim.clause.index][-1:], message.clauses):
+        said = [(clause, value) for clause in clauses for value in clause.values if value is not claim.value]
+        ours, theirs = (_has_any(fact, said[:_MAX_SAID]) for fact in (holder, rival))
+        if ours or theirs or not claim.is_answer or len(claim.sentence.values) > 2:
+            return theirs and not ours and (clauses is not message.clauses or not _is_named(claim, holder, rival))
+    return False
+
+
+def _has_any(fact: Fact, said: list[tuple[Clause, Value]]) -> bool:
+    """Whether another field of the fact's record holds one of the values, and has a word that stands beside it."""
+    fields = [entry for entry in fact.record.entries if entry.is_bare and entry.key is not fact.entry.key]
+    for clause, value in said:
+        first, after = clause.word_at(value.start), clause.word_at(value.end)
+        words = clause.terms_between(first - 1, after + 1 + ("-" in clause.words[after : after + 1]))
+        named = [entry for entry in fields if not words.isdisjoint(entry.key.own)]
+        if any(same(value, own) for entry in named for own in entry.values):
+            return True
+    return False
+
+
+def _is_named(claim: Claim, holder: Fact, rival: Fact) -> bool:
+    return not specific(holder.record.terms - rival.record.terms - set(holder.value.terms)).isdisjoint(claim.around)
 
 
 def is_part_of_name(claim: Claim, holder: Fact) -> bool:

@@ -2,6 +2,7 @@
 
 from audit.gate.reading.passage import Clause
 from audit.gate.reading.stances import Stance
+from audit.gate.reading.value import MOMENTS, same
 from audit.gate.support.affirmations import denied, flag_against, judge_opening
 from audit.gate.support.assertions import PROGRESS, SUPPLY, is_incidental
 from audit.gate.support.bad_news import glossed_over
@@ -65,6 +66,10 @@ def _judge_status(grounds: Grounds, claim: Claim, state: str, holds: bool) -> Fa
     against = [
         stance for stance in relevant if _says(stance, state) is (not holds) and _counts(grounds, claim, stance, state)
     ]
+    if agreeing and claim.clause.has("every_one") and not claim.sentence.has("exception", "negation"):
+        keys = [stance.entry.key for stance in agreeing if not stance.is_prose]
+        if odd := next((stance for stance in against if stance.entry.key in keys), None):
+            return Fault("contradicted", claim, rival=odd)
     if agreeing:
         # Another record's status, in whatever words, is not this one.
         others = [stance for stance in relevant if _is_other_status(stance, state, agreeing)] if holds else []
@@ -94,6 +99,9 @@ def _counts(grounds: Grounds, claim: Claim, stance: Stance, state: str) -> bool:
         if not refused and (call := stance.record.parent):
             refused = {term for term in call.terms if term[0] == "="}
         return not stance.holds and not (said and refused and said.isdisjoint(refused))
+    if stance.entry.listed and stance.entry.is_bare and stance.holds:  # a free 18:00 says nothing of 19:00
+        named = [value for value in claim.clause.values if value.kind in MOMENTS]
+        return not named or any(same(value, own) for value in named for own in stance.entry.values)
     return state != "pending" or not grounds.setting.reply.has(f"state.{stance.state}")
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from audit.gate.lazy import lazy
+from audit.gate.lexicon.words import stem
 from audit.gate.reading.facts import Fact, Facts, Statement
 from audit.gate.reading.value import DAYS, MINUTES_A_DAY, MOMENTS, Value, same
 from audit.gate.support.arithmetic import derives, rounds_to
@@ -19,7 +20,15 @@ from audit.gate.support.in_play import InPlay
 from audit.gate.support.mentions import Force, force_of
 from audit.gate.support.operands import Operands, parts_named
 from audit.gate.support.relevance import is_misapplied, is_opposite
-from audit.gate.support.rivals import competes, is_accounted_for, is_meant, is_part_of_name, supersedes, without_value
+from audit.gate.support.rivals import (
+    competes,
+    is_accounted_for,
+    is_meant,
+    is_part_of_name,
+    is_picked_out,
+    supersedes,
+    without_value,
+)
 
 
 class Fault(NamedTuple):
@@ -89,6 +98,8 @@ class ValueJudge:
             origins = origins if claim.clause.has(*_MAY_BE_THEIRS) else []
         if fault.rival and value.kind in MOMENTS and claim.sentence.has("affirms"):
             origins = []  # they asked for it, and the yes is another's
+        if origins and value.kind == "time" and not holders and self._is_passed_over(claim):
+            origins = []
         if any(is_about_customer(claim, value, origin) for origin in origins) and not self._was_changed(claim, value):
             return None
         if self.echoes.referred_to(value):
@@ -125,12 +136,15 @@ class ValueJudge:
             if self._agrees(claim, value, rival) or is_accounted_for(claim, rival, holder):
                 continue
             ignored = frozenset((*value.terms, *rival.value.terms))
+            if value.kind == rival.value.kind != "count" and holder.entry.is_bare and rival.entry.is_bare:
+                ignored |= {stem(holder.value.unit), stem(rival.value.unit)}  # the km of `airport_km` is no field
             if rival.entry.key is holder.entry.key and rival.record is not holder.record and holder.entry.is_name:
                 ignored |= {term for term in holder.entry.terms | rival.entry.terms if term[0] == "="}
             if (
                 outbids(claim, rival, holder, ignored)
                 or is_narrower(claim, holder, rival)
                 or is_named_in_full(claim, holder, rival)
+                or is_picked_out(claim, rival, holder)
                 or supersedes(claim, rival, holder)
             ) and not self._is_stated_rightly(rival, claim, holder):
                 return rival
@@ -147,6 +161,12 @@ class ValueJudge:
                 if clause and is_near and not outbids(Claim(self.setting, clause, value), holder, rival, ignored):
                     return True
         return False
+
+    def _is_passed_over(self, claim: Claim) -> bool:
+        """The time that they asked for is called free, and the look-up lists other times."""
+        listed = [fact for fact in self.facts.of_kind("time") if fact.source.is_look_up and fact.entry.listed]
+        is_offered = claim.clause.has("state.available") and not claim.clause.has("negation", "state_not")
+        return is_offered and any(not fact.value.edge for fact in listed)
 
     def _was_changed(self, claim: Claim, value: Value) -> bool:
         """The customer asked for 7:00 and the booking is for 7:30."""
@@ -233,8 +253,16 @@ class ValueJudge:
             return not claim.sentence.is_question or value.kind in ("time", "count")
         like = [fact for fact in self.facts.of_kind(value.kind) if not fact.record.is_argument]
         if value.kind == "code":
-            if value.unit != "link":  # one digit off an id in the evidence
-                return any(fact.value.code[:-1] == value.code[:-1] and len(value.code) > 3 for fact in like)
+            if value.unit != "link":  # one digit off an id in the evidence, or not the gate or seat that it gives
+                return any(
+                    (fact.value.code[:-1] == value.code[:-1] and len(value.code) > 3)
+                    or (
+                        fact.entry.is_bare
+                        and not fact.in_key
+                        and not specific(fact.entry.key.own).isdisjoint(claim.label)
+                    )
+                    for fact in like
+                )
             return any(fact.value.unit == "link" for fact in like) and "@" not in value.code
         if value.kind in DAYS and fault.kind == "unsupported":
             return self._is_another_day(claim, value)
