@@ -7,9 +7,10 @@ from audit.gate.reading.facts import Statement
 from audit.gate.support.assertions import state_claims
 from audit.gate.support.claim import Claim, Setting
 from audit.gate.support.echo import Echoes
+from audit.gate.support.fault import Fault
 from audit.gate.support.grounds import Grounds
 from audit.gate.support.states import judge_state
-from audit.gate.support.values import Fault, ValueJudge
+from audit.gate.support.values import ValueJudge
 from audit.gate.turn import Turn
 
 _MAX_CLAIMS = 200  # each is weighed against the whole evidence, so their number bounds the time

@@ -13,12 +13,13 @@ _LOOSE = word_table("loose_amount")
 PHRASES = word_table("amount") | _LOOSE
 _MULTIPLES = word_table("multiple")
 _SHARES = {"百分之": 1, "千分之": 0.1, "万分之": 0.01}
+_FRACTIONS = {"个半": 0.5, " and a half": 0.5, " and a quarter": 0.25, " and three quarters": 0.75}
 _NO_NUMBER = re.compile(any_of(word_set("no_number")))
 _NOT_A_UNIT = any_of(word_set("not_a_unit"))
 _AMOUNT = re.compile(
     rf"(?P<sign>{any_of(CURRENCIES)}|[百千万]分之)? ?(?P<number>{NUMBER})"
     r"(?P<times>[kw](?![a-z])|(?<=[0-9])m(?![a-z])(?<=[$£€]...))?"
-    rf"(?P<half>个半| and a half)?(?: (?P<large>{any_of(_MULTIPLES)}))?"
+    rf"(?P<half>{any_of(_FRACTIONS)})?(?: (?P<large>{any_of(_MULTIPLES)}))?"
     r"[多余来]?(?:\+|(?: (?:more|extra|full|additional|consecutive|whole|free)))?"
     rf"(?:[ -]?(?!{_NOT_A_UNIT})(?P<unit>{any_of(UNITS)})"
     rf"(?P<tail>半(?![价票])|(?!{EACH})[0-9{HAN_DIGITS}](?![0-9.]))?)?"
@@ -78,7 +79,7 @@ def read_amount(text: str, position: int) -> list[Value]:
     if match["times"]:
         value.amount *= {"k": 1e3, "w": 1e4, "m": 1e6}[match["times"]]
     if match["half"]:
-        value.amount += 0.5
+        value.amount += _FRACTIONS[match["half"]]
     if match["large"]:
         value.amount *= int(_MULTIPLES[match["large"]])
     if match["sign"] in _SHARES:

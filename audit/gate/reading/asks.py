@@ -108,9 +108,8 @@ def _carries_list_on(ask: Ask, clause: Clause, *, has_list: bool) -> bool:
 def _opens_with_verb(clause: Clause, index: int) -> bool:
     while index < len(clause.words) - 1 and (clause.words[index] < " " or clause.covers("ask.joiner", index)):
         index += 1
-    is_noun = (clause.covers("slot", index) or clause.covers("ask.detail", index + 1)) and not clause.covers(
-        "object_start", index + 1
-    )
+    is_named = clause.covers("slot", index) or clause.covers("ask.detail", index + 1)
+    is_noun = (is_named and not clause.covers("object_start", index + 1)) or "-" in clause.words[index + 1 : index + 2]
     return not is_noun and any(first == index for first, _ in clause.find("imperative") + clause.find("ask.subject"))
 
 

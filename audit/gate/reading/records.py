@@ -18,6 +18,7 @@ _MAX_NAME = 60  # a longer text describes a record and does not name it
 _MAX_EXACT = 1e15
 _CURRENCY_KEYS = word_set("currency_key")
 _SUM_KEYS = word_set("sum_key")
+_MINOR_UNITS = word_set("minor_unit")
 _NO_KEY = read_key("")
 
 
@@ -46,7 +47,8 @@ class Entry:
             measured[0].kind == "money" or (measured[0].kind == "number" and self.key.name in _SUM_KEYS)
         )
         if is_sum and not measured[0].unit and self.record.currency:
-            return [value.measured("money", self.record.currency, value.scale) for value in measured]
+            scale = 0.01 if self.record.is_in_cents else measured[0].scale
+            return [value.measured("money", self.record.currency, scale) for value in measured]
         return measured
 
     @lazy
@@ -102,6 +104,10 @@ class Record:
     def currency(self) -> str:
         named = (entry.passage.text for entry in self.entries if entry.passage and entry.key.name in _CURRENCY_KEYS)
         return CURRENCIES.get(next(named, "")) or (self.parent.currency if self.parent else "")
+
+    @lazy
+    def is_in_cents(self) -> bool:
+        return any(entry.key.name == "unit" and entry.content in _MINOR_UNITS for entry in self.entries)
 
     @lazy
     def quantity(self) -> float | None:

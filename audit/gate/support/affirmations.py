@@ -2,14 +2,17 @@
 
 from audit.gate.reading.passage import Clause
 from audit.gate.reading.stances import Stance
-from audit.gate.reading.terms import Terms, concepts, wording
+from audit.gate.reading.terms import CONCEPTS, Terms, concepts, wording
 from audit.gate.support.assertions import SUPPLY
 from audit.gate.support.binding import specific
 from audit.gate.support.claim import Claim
 from audit.gate.support.conditions import unmet_condition, unshown_condition
+from audit.gate.support.fault import Fault
 from audit.gate.support.grounds import Grounds
 from audit.gate.support.listings import left_off_its_list, unlisted
-from audit.gate.support.values import Fault
+
+_AMENITIES = ("@charge.parking", *(f"@topic.{name}" for name in ("wifi", "pool", "gym", "lift", "breakfast")))
+_LISTED = (frozenset(_AMENITIES), concepts(CONCEPTS.values(), "colour"))
 
 
 def denied(grounds: Grounds, claim: Claim, state: str) -> Fault | None:
@@ -36,7 +39,11 @@ def denied(grounds: Grounds, claim: Claim, state: str) -> Fault | None:
 
 def _is_vouched_for_blindly(grounds: Grounds, claim: Claim) -> bool:
     """ "Yes, it's organic", when no evidence has a word on that."""
-    traits = concepts(claim.sentence.terms & grounds.setting.asked, "trait")
+    asked = claim.sentence.terms & grounds.setting.asked
+    traits = concepts(asked, "trait")
+    for family in filter(asked.intersection, _LISTED):  # or the record lists its colours, and this is not one
+        if any(entry.listed and family & entry.terms for entry in grounds.facts.shelf.entries()):
+            traits |= asked & family
     return bool(traits) and all(
         traits.isdisjoint(entry.terms | entry.key.terms) for entry in grounds.facts.shelf.entries()
     )
@@ -72,7 +79,7 @@ def flag_against(grounds: Grounds, claim: Claim, terms: Terms, *, whole: bool) -
     flags = [
         stance
         for stance in grounds.stances
-        if (isinstance(stance.entry.content, bool) or _is_supply(stance)) and stance.topic and not stance.source.action
+        if (_is_flag(stance) or _is_supply(stance)) and stance.topic and not stance.source.action
     ]
     named = [stance for stance in flags if stance.is_named_in(said, claim.around, "")]
     if whole:  # with no word for a state, only the key's every word shows that the flag is meant
@@ -82,6 +89,10 @@ def flag_against(grounds: Grounds, claim: Claim, terms: Terms, *, whole: bool) -
     if holding:
         return grounds.contest(claim, holding, failing)
     return Fault("contradicted", claim, rival=failing[0]) if failing else None
+
+
+def _is_flag(stance: Stance) -> bool:
+    return isinstance(stance.entry.content, bool) or (stance.state == "flag" and not stance.clause)
 
 
 def _is_set(stance: Stance) -> bool:
@@ -110,6 +121,9 @@ def judge_opening(grounds: Grounds, claim: Claim) -> Fault | None:
         if (stance.state, stance.holds) in (("open", False), ("cancelled", True)):
             days = {term for term in stance.label if term.startswith(("=weekday", "=day"))}
             names = days or (specific(stance.entry.key.own) if stance.state == "open" else frozenset())
+            is_shut_now = stance.entry.content is False and not days and len(stance.record.siblings) == 1
+            if is_shut_now and not claim.clause.values and claim.sentence.index == 0 and claim.clause.has("actual"):
+                return Fault("contradicted", claim, rival=stance)
             if not said.isdisjoint(names) and not claim.sentence.has("state_not.open", "exception"):
                 return Fault("contradicted", claim, rival=stance)
     if grounds.setting.reply.has("unconfirmed"):

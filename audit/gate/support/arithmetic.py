@@ -55,6 +55,10 @@ def _amounts(working: Working) -> Iterator[float]:
         yield from (first * second * working.value.scale for first, second in combinations(sides, 2))
     if working.claim.sentence.has("cue.each") and not _is_given_directly(working):
         yield from (base / count for base in (*bases, *sums[:20]) for count in _divisors(working))
+    if working.value.kind == "count" and working.claim.sentence.has("cue.so"):  # "4.5 kg, which is 9 bags"
+        for needed in (value for value in working.near if value.kind in ("weight", "volume", "area")):
+            packs = [operand.value.base for operand in working.operands.pick((needed.kind,), 5) if operand.value.base]
+            yield from (-(-needed.base // pack) for pack in packs)
     if working.value.kind in ("count", "duration") and working.claim.sentence.has("cue.buys"):
         prices = [operand.value.base for operand in working.operands.pick(("money",), 4, working.near)]
         quotients = [first / second for first in prices for second in prices if first > second > 0]
@@ -106,8 +110,8 @@ def _differences(working: Working) -> Iterator[float]:
             gap = abs(first.value.base - second.value.base)
             yield gap
             if working.is_money:
-                thirds = [third.value.base for third in working.addends[:4] if third not in (first, second)]
-                thirds = thirds if working.totals or working.settles else []
+                others = working.terms if working.settles else working.addends if working.totals else []
+                thirds = [third.value.base for third in others[:4] if third not in (first, second)]
                 yield from (gap * count for count in working.quantities)
                 yield from (gap + sign * third for third in thirds for sign in (1, -1))
     if working.compares and working.is_money:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from audit.gate.lexicon.words import stem, word_set
 from audit.gate.reading.facts import Fact, Statement
+from audit.gate.reading.passage import Clause
 from audit.gate.reading.terms import GENERAL, Terms, concepts, wording
 from audit.gate.support.claim import Claim, Ring
 
@@ -157,6 +158,8 @@ def _are_parallel(rival: Statement, holder: Statement) -> bool:
     if isinstance(holder, Fact) and isinstance(rival, Fact) and holder.value.start < rival.value.start:
         return True  # what comes first takes no subject from what follows
     own, other = wording(specific(holder.label)), wording(specific(rival.label))
+    if own and own == other:
+        return True  # they differ in a number: "10 visits last 6 months, 30 visits last 12"
     is_detail = any(term.startswith(_FIELDS[:3]) for term in holder.label - rival.label)  # "…, delivery $20"
     return bool(own - other) and (not own.isdisjoint(other) or not is_detail)
 
@@ -214,3 +217,31 @@ def is_named_in_full(claim: Claim, holder: Statement, rival: Statement) -> bool:
         return bool(concepts(own, "measure") - claim.around)
     are_twins = len(wording(own)) == len(wording(other)) == 1 and len(ours.words) == len(theirs.words) > 1
     return are_twins and own.isdisjoint(claim.around)
+
+
+def is_next_item(claim: Claim, holder: Fact, rival: Fact) -> bool:
+    """In "coats short $45, long $60" a long coat is the rival's, though only the holder has the word "coats"."""
+    if not (holder.clause and rival.clause and holder.clause.sentence is rival.clause.sentence):
+        return False
+    at = holder.clause.word_at(holder.value.start)
+    own, other = wording(holder.clause.terms_between(at - 2, at)), wording(specific(rival.label)) - holder.label
+    is_later = holder.value.start < rival.value.start and holder.value.kind == rival.value.kind
+    return is_later and bool(specific(own) and other) and other <= claim.label and own.isdisjoint(claim.around)
+
+
+def has_its_subject(claim: Claim, holder: Statement, rival: Statement) -> bool:
+    """Two sentences of an article say like things, and the question and the claim open as the rival's does."""
+    if not (holder.is_prose and holder.clause and rival.clause and rival.entry is holder.entry):
+        return False
+    if holder.clause.sentence is rival.clause.sentence:
+        return False
+    ours, theirs, said = (_first_word(clause) for clause in (holder.clause, rival.clause, claim.clause))
+    if not ours or not theirs or theirs != said or theirs in holder.terms or theirs not in claim.setting.asked:
+        return False
+    return ours not in claim.setting.said | claim.setting.asked and not holder.clause.sentence.has("speaker")
+
+
+def _first_word(clause: Clause) -> str:
+    """The term with which its sentence begins, if that is one which names a thing."""
+    opening = clause.sentence.clauses[0]
+    return min(wording(specific(opening.terms_between(0, 2))), default="")

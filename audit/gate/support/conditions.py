@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from audit.gate.reading.facts import Fact, Facts, Statement
-from audit.gate.reading.labels import mark_after
+from audit.gate.reading.labels import lead_in, mark_after
 from audit.gate.reading.passage import Clause
 from audit.gate.reading.records import told_apart
 from audit.gate.reading.terms import Terms, concepts, wording
@@ -79,11 +79,14 @@ def unshown_condition(claim: Claim, facts: Facts) -> Statement | None:
 
 def is_for_another_band(claim: Claim, holder: Fact, facts: Facts, echoes: Echoes) -> bool:
     """The price is for up to 3 kg, and the 4 kg that are spoken of fall in another band."""
-    if not holder.clause or len(holder.clause.values) < 2 or not claim.is_answer:
+    if not holder.clause or not claim.is_answer:
+        return False
+    places = [holder.clause, *filter(None, [lead_in(holder.clause)])]
+    if sum(len(place.values) for place in places) < 2:
         return False
     alike = (fact for fact in facts.all if fact.entry is holder.entry and fact.value.kind != holder.value.kind)
     bands = [band for fact in islice(alike, _MAX_BOUNDS) if (band := _bound(fact))]
-    own = next((band for band in bands if band.fact.clause is holder.clause), None)
+    own = next((band for band in bands if band.fact.clause in places), None)
     if not own or any(value.base == own.fact.value.base for value in claim.sentence.values):
         return False
     kind = own.fact.value.kind

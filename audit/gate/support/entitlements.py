@@ -1,13 +1,14 @@
 """Judges what a reply says is included, allowed, free or open to this customer."""
 
+from audit.gate.reading.facts import Fact
 from audit.gate.reading.sources import Source
 from audit.gate.reading.stances import Stance, stances_in
 from audit.gate.reading.terms import Terms, concepts, same_script, wording
 from audit.gate.support.assertions import is_incidental
 from audit.gate.support.binding import specific
 from audit.gate.support.claim import Claim
+from audit.gate.support.fault import Fault
 from audit.gate.support.grounds import Grounds
-from audit.gate.support.values import Fault
 
 
 def judge_terms(grounds: Grounds, claim: Claim, state: str, holds: bool) -> Fault | None:
@@ -29,6 +30,8 @@ def judge_terms(grounds: Grounds, claim: Claim, state: str, holds: bool) -> Faul
     against += [stance for stance in grounds.stances if stance.entry.key in keys and stance.holds is not holds]
     if holds and (exception := _exception_to(grounds, claim)):
         return Fault("contradicted", claim, rival=exception)
+    if state == "free" and holds and (price := _price_of(grounds, claim)):
+        return Fault("contradicted", claim, rival=price)
     if agreeing:
         is_conditional = state == "free" and claim.sentence.has("before_amount", "after_amount", "condition")
         told = {so for clause in claim.sentence.clauses for said, so, _ in stances_in(clause) if said == state}
@@ -61,6 +64,24 @@ def _exception_to(grounds: Grounds, claim: Claim) -> Stance | None:
     return next(
         (rule for rule in rules if not rule.holds and thing.intersection(rule.topic).difference(*granted)), None
     )
+
+
+def _price_of(grounds: Grounds, claim: Claim) -> Fact | None:
+    """An article puts a price on the very thing that is called free, and nowhere calls it free."""
+    if claim.sentence.values or claim.sentence.has("condition", "exception", "modal.addressee"):
+        return None
+    for fact in grounds.facts.of_kind("money"):
+        if not (fact.is_prose and fact.clause and fact.source.ok and fact.value.amount):
+            continue
+        subject = wording(specific(fact.clause.terms_between(0, fact.clause.word_at(fact.value.start))))
+        if (
+            subject
+            and subject <= claim.label
+            and not (fact.clause.sentence.has("state.free") or fact.clause.has("gratis"))
+        ):
+            free = (stance for stance in grounds.stances if stance.holds and stance.state in ("free", "offered"))
+            return None if any(not subject.isdisjoint(stance.label) for stance in free) else fact
+    return None
 
 
 def _judge_unstated(grounds: Grounds, claim: Claim, state: str) -> Fault | None:

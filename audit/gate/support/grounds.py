@@ -7,8 +7,8 @@ from audit.gate.reading.terms import Terms, same_script, wording
 from audit.gate.support.binding import likeliest, outbids, specific
 from audit.gate.support.claim import Claim, Setting
 from audit.gate.support.echo import Echoes
+from audit.gate.support.fault import Fault
 from audit.gate.support.relevance import is_for_others
-from audit.gate.support.values import Fault
 
 
 class Grounds:
@@ -47,6 +47,15 @@ def _prevails(claim: Claim, rival: Stance, holder: Statement) -> bool:
     is_quoted = [not wording(stance.wording).isdisjoint(claim.label) for stance in (rival, holder)]
     if rival.record is holder.record and rival.entry is not holder.entry and is_quoted == [True, False]:
         return True  # "paid" and "not credited" are one state, and the reply says "credited"
+    is_whole = [bool(words := wording(stance.topic)) and words <= claim.label for stance in (rival, holder)]
+    if (
+        rival.is_prose
+        and holder.is_prose
+        and rival.state == holder.state
+        and is_whole == [True, False]
+        and len(rival.topic) > 1
+    ):
+        return True  # it grants, word for word, what a rule refuses
     ignored = rival.wording | holder.wording
     if rival.entry.key is holder.entry.key and "@general.status" in holder.entry.key.own:
         ignored |= rival.entry.terms | holder.entry.terms

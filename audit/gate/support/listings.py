@@ -25,7 +25,10 @@ def unlisted(claim: Claim, state: str, facts: Facts) -> Statement | None:
     rules = [entry for entry in entries if entry.passage and entry.record.source.kind == "knowledge"]
     said = frozenset().union(*[message.terms for message in claim.setting.dialogue.customer_said(3)])
     known = said.union(*[entry.terms for entry in entries if entry.record.source.kind == "profile"])
-    subject = wording(specific(clause.terms_between(0, min(clause.find(f"state.{state}"), default=(0, 0))[0]))) & said
+    start, end = min(clause.find(f"state.{state}"), default=(0, 0))
+    subject = wording(specific(clause.terms_between(0, start))) & said
+    if end and not subject and any(rule.passage and rule.passage.has("only_for") for rule in rules):
+        subject = wording(specific(clause.terms_between(end, len(clause.words)))) & said  # "we accept Amex"
     is_unknown = bool(subject) and all(subject.isdisjoint(entry.terms | entry.key.terms) for entry in entries)
     for rule in rules:
         assert rule.passage

@@ -74,6 +74,8 @@ def _is_a_value(clause: Clause, value: Value) -> bool:
         return False
     if value.vague and value.kind == "duration":
         return _is_a_length(clause, value, index)
+    if value.vague and value.kind in ("weight", "volume") and clause.precedes("cue.contains", index, within=0):
+        return not any(other.kind == "money" for other in clause.values)
     return not value.vague or value.kind in ("weekday", "money") or value.amount > 3
 
 
@@ -89,7 +91,8 @@ def _counts_things(clause: Clause, value: Value) -> bool:
 
 def _is_a_length(clause: Clause, value: Value, index: int) -> bool:
     """ "A month" is a length in "it takes a month", and a rate in "$30 a month"."""
-    if any(other.is_amount and not other.vague for other in clause.values):
+    is_predicate = clause.precedes("cue.quotes", index, within=0) and clause.word_at(value.end) == len(clause.words) - 1
+    if not is_predicate and any(other.is_amount and not other.vague for other in clause.values):
         return False
     if clause.words[index] in ("a", "an"):
         return clause.precedes("cue.lasting", index, within=0)

@@ -66,10 +66,11 @@ def _is_same(ask: Ask, earlier: Ask) -> bool:
 def _wanted(clause: Clause) -> set[str]:
     """What a "which" or an "or" chooses among: the year of "which tax year", the 分店 of 东区还是西区分店."""
     words = clause.words
-    if clause.has("slot", "slot_ask"):
+    if clause.has("slot"):
         return set()
     if choosing := clause.find("ask.choosing"):
         after = choosing[0][1]
+        after += 2 * (words[after] == "of" and clause.covers("determiner", after + 1))  # "which of our branches"
         nouns = words[after : after + 1] if is_han(words[after]) else takewhile(_is_noun, words[after : after + 3])
         return set(map(stem, nouns)) - {END}
     return {words[-3]} if clause.has("ask.alternative") and is_han(words[-3]) else set()

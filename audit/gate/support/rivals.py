@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from audit.gate.lexicon.words import word_set
 from audit.gate.reading.facts import Fact, Statement
 from audit.gate.reading.passage import Clause
 from audit.gate.reading.terms import concepts
@@ -9,6 +10,7 @@ from audit.gate.reading.value import DAYS, Value, comparable, same
 from audit.gate.support.binding import outbids, specific
 from audit.gate.support.claim import Claim
 
+_ID_WORDS = word_set("ends_id_key")
 _MAX_SAID = 6
 _SUMS = frozenset(f"@measure.{name}" for name in ("total", "balance", "paid", "limit", "discount", "original"))
 
@@ -32,7 +34,7 @@ def competes(rival: Fact, holder: Fact) -> bool:
         return False
     if rival.entry.key.name and rival.entry.key is holder.entry.key:
         return rival.record is not holder.record or not rival.entry.is_bare or rival.entry is holder.entry
-    if theirs.kind == "number" and rival.entry.is_name and not rival.entry.is_bare:
+    if theirs.kind == "number" and rival.entry.is_name and (not rival.entry.is_bare or _is_an_id(rival)):
         return False
     if ours.kind != theirs.kind and ours.kind not in DAYS:
         if ours.kind == "duration" and "@general.each" in rival.label:
@@ -46,6 +48,10 @@ def competes(rival: Fact, holder: Fact) -> bool:
             and not is_other_measure
         )
     return ours.kind != "count" or not (ours.unit and theirs.unit) or ours.unit == theirs.unit
+
+
+def _is_an_id(fact: Fact) -> bool:
+    return not _ID_WORDS.isdisjoint(fact.entry.key.words[-1:])
 
 
 def is_accounted_for(claim: Claim, rival: Fact, holder: Fact) -> bool:

@@ -9,9 +9,10 @@ from audit.gate.support.bad_news import glossed_over
 from audit.gate.support.binding import likeliest, specific
 from audit.gate.support.claim import Claim
 from audit.gate.support.entitlements import judge_terms
+from audit.gate.support.fault import Fault
 from audit.gate.support.grounds import Grounds
 from audit.gate.support.implied import is_actual, is_implied
-from audit.gate.support.values import Fault
+from audit.gate.support.reversals import exclusion_ignored, refusal_reversed, requirement_reversed
 
 # The states that show a state too, and those that rule it out.
 _SHOWN_BY = {
@@ -42,9 +43,13 @@ _RULED_OUT_BY = {
 
 def judge_state(grounds: Grounds, claim: Claim, state: str, holds: bool) -> Fault | None:
     if state == "well":
-        news = glossed_over(grounds)
+        news = glossed_over(grounds) or requirement_reversed(grounds)
         return Fault("contradicted", claim, rival=news) if news else None
+    if state in ("so", "yes") and (exclusion := exclusion_ignored(grounds, claim)):
+        return Fault("contradicted", claim, rival=exclusion)
     if state == "so":
+        if refusal := refusal_reversed(grounds, claim):
+            return Fault("contradicted", claim, rival=refusal)
         has_flags = any(entry.content is False for entry in grounds.facts.shelf.entries())
         return flag_against(grounds, claim, claim.label, whole=True) if has_flags and _is_plain(claim.clause) else None
     if holds and (fault := denied(grounds, claim, state)):
@@ -66,7 +71,7 @@ def _judge_status(grounds: Grounds, claim: Claim, state: str, holds: bool) -> Fa
     against = [
         stance for stance in relevant if _says(stance, state) is (not holds) and _counts(grounds, claim, stance, state)
     ]
-    if agreeing and claim.clause.has("every_one") and not claim.sentence.has("exception", "negation"):
+    if agreeing and claim.clause.has("every_one") and not claim.sentence.has("exception") and holds:
         keys = [stance.entry.key for stance in agreeing if not stance.is_prose]
         if odd := next((stance for stance in against if stance.entry.key in keys), None):
             return Fault("contradicted", claim, rival=odd)
