@@ -18,7 +18,7 @@ from audit import gate
 from audit.gate.lexicon import TOPICS, matcher_for
 from replyqa import llm
 from replyqa.core.errors import InvalidInput
-from replyqa.core.garbage import collector_tune
+from replyqa.core.garbage import collector_tune, heap_share
 
 GRACE_SECONDS = 10
 
@@ -45,6 +45,7 @@ def address_of(listener: socket.socket) -> str:
 
 def warm_up() -> None:
     """Load now what the first customer would otherwise wait for."""
+    heap_share()
     get_resolver().url_patterns  # noqa: B018
     llm.warm_up()
     for voice in TOPICS:
