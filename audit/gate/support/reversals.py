@@ -64,7 +64,7 @@ def requirement_reversed(grounds: Grounds) -> Statement | None:
         for clause in entry.passage.clauses[:_MAX_CLAUSES]
         if not thing.isdisjoint(clause.terms)
     ]
-    if len(rules) != 1 or not (rule := rules[0].clause) or not rule.has("requires") or thing - rule.terms:
+    if len(rules) != 1 or not (rule := rules[0].clause) or not rule.has("requires") or _needed(answers[0]) - rule.terms:
         return None
     is_flat = not rule.sentence.has("condition", "exception", "before_amount.most", "after_amount")
     return rules[0] if is_flat and rules[0].holds == answers[0].has("negation") else None
