@@ -60,4 +60,5 @@ def _is_instruction(clause: Clause) -> bool:
     # With no verb of its own to be the subject of, the first word is the verb: "Queue for any match".
     has_verb = clause.precedes("predicate", first + 8) or clause.precedes("finite", first + 8)
     is_bare = not has_verb and (not word.endswith(("s", "ly")) or word.endswith("ss"))
+    first += 2 * (is_bare and clause.words[first + 1] in ("and", "or"))  # "Rinse and bag the bottles"
     return clause.covers("object_start", first + 1) or (is_bare and clause.covers("after_verb", first + 1))

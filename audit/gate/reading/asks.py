@@ -161,6 +161,7 @@ def _slot(clause: Clause) -> str | None:
             if any(max(first - head_end, head - last) <= reach for head, head_end in heads)
         ]
         found = [item for item in found if item[2] != "kind"] or found  # "what sort of budget"
+        found = [item for item in found if item[2] != "place" or not clause.has("slot_ask.date")] or found  # 在哪一天
         if found:  # "Where is the address?" asks for the address
             return (
                 "address"
@@ -195,6 +196,8 @@ def _restates(ask: Ask, earlier: Ask) -> bool:
         if earlier.slot in _FIGURES:
             return bool(clause.values)
         return earlier.slot in (None, "kind") or bool(clause.values) or not clause.has("modal.addressee")
+    if clause.sentence.clauses[0].precedes("ask.further", 1) and clause.has("ask.detail"):
+        return False  # "Also let me know the day."
     own = specific(ask.terms)
     return len(own & earlier.terms) * 2 > len(own) or not (own or clause.has("wh", "closer"))
 

@@ -132,7 +132,8 @@ def _chinese_verb(clause: Clause, hit: Hit, verbs: list[Hit]) -> Hit | None:
     following = [
         verb for verb in following if verb[0] <= (start or hit[1]) + 1 or verb not in clause.find("verb.inert")
     ]
-    if len(following) > 1 and following[0] in clause.find("deed") and clause.precedes("fronting", following[0][0]):
+    is_noun = len(following) > 1 and (following[0] in clause.find("deed") or "给" in clause.words[following[1][0] :])
+    if is_noun and clause.precedes("fronting", following[0][0]):
         return next((verb for verb in following if verb[0] >= following[0][1]), following[0])
     return following[0] if following else None
 
@@ -158,14 +159,19 @@ def _is_reported(deed: Deed, hit: Hit) -> bool:
         return False
     if clause.has("modal.customers_own") and not clause.has("for_you") and not clause.precedes("agent", hit[1]):
         return deed.voice in ("own", "ours") and not is_han(clause.words[hit[0]])
-    if is_han(clause.words[hit[0]]) and not clause.has("perfect") and _is_timed(clause):
-        return False  # 两周做好 says how long it takes
+    if is_han(clause.words[hit[0]]) and not clause.has("perfect") and (_is_timed(clause) or _is_requested(clause)):
+        return False  # 两周做好 says how long it takes, and 请把小票留好 what to do
     if deed.voice == "ours":
         return (bool(deed.types) and clause.has("modal.particular", "deed")) or clause.has("modal.addressee")
     if deed.voice in ("state", "terse"):
         is_rule = clause.has("modal.habit") or clause.sentence.has("condition")
         return not is_rule and bool(deed.types or "light" in deed.classes) and not clause.sentence.listed
     return True
+
+
+def _is_requested(clause: Clause) -> bool:
+    opening = clause.sentence.clauses[0]
+    return opening.precedes("directs", 2) and not clause.has("agent", "for_you")
 
 
 def _is_timed(clause: Clause) -> bool:

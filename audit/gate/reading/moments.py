@@ -42,7 +42,8 @@ _MONTH_FIRST = re.compile(
     rf"(?:{TO}(?P<last>[0-3]?[0-9]){_NTH}?(?![0-9:]| ?[ap]m))?{_YEAR}"
 )
 _MONTH_ALONE = re.compile(
-    rf"(?:(?<=in )|(?<=of )|(?<=til )|(?<=by )|(?<=ly )|(?<=next )|(?<=last )|(?<=mid-)|^(?=[a-z]+$))"
+    rf"(?:(?<=in )|(?<=of )|(?<=til )|(?<=by )|(?<=ly )|(?<=next )|(?<=last )|(?<=mid-)|^(?=[a-z]+$)"
+    r"|(?=[a-z]+ (?:19|20)[0-9]{2}\b))"
     rf"(?P<month>{_MONTH}){_YEAR}"
 )
 _DAY_ALONE = re.compile(

@@ -25,7 +25,7 @@ _BY_HAND = {
 
 # Spaces stay only between two characters that are not Chinese; of a run, the first stays.
 _UNTIDY_SPACE = re.compile(r"[ \0](?<![!-~] (?=[!-~]))[ \0]*")  # all but one space between two words, which stays
-_TIMES = re.compile(r"(?<=[0-9])\*(?=[0-9])")
+_BETWEEN_DIGITS = re.compile(r"(?<=[0-9])(?:\*|\*{3,12})(?=[0-9])")
 _WIDE = re.compile(f"[{HAN}。、「」《》【】\n]")
 _MARKUP = re.compile(
     r"(?<![^\n])[ \0]*(?:#{1,6}|>)(?= )|~~|(?<![a-z0-9_\0])_{1,2}(?=[^\W_])|(?<=[^\s_])_{1,2}(?!\0*[a-z0-9_])"
@@ -63,6 +63,11 @@ class _Folding(dict[int, str]):
 _FOLDING = _Folding()
 
 
+def _stars(match: re.Match[str]) -> str:
+    """One is a product, and several mask a number. Neither is Markdown."""
+    return "×" if len(match[0]) == 1 else "x" * len(match[0])
+
+
 def _gap(match: re.Match[str]) -> str:
     """What a run of spaces and dropped characters becomes: one space or nothing."""
     text, start, end = match.string, match.start(), match.end()
@@ -76,7 +81,7 @@ class Normalised:
 
     def __init__(self, original: str) -> None:
         self.original = original
-        folded = (_TIMES.sub("×", original) if "*" in original else original).translate(_FOLDING)
+        folded = (_BETWEEN_DIGITS.sub(_stars, original) if "*" in original else original).translate(_FOLDING)
         if "_" in folded or "#" in folded or ">" in folded or "~~" in folded:
             folded = _MARKUP.sub(lambda match: DROPPED * len(match[0]), folded)
         self._folded = folded

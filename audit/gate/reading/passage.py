@@ -39,6 +39,7 @@ _LIST_MARK = re.compile(
     r"|(?<=[:;。])([1-9][.)、])(?![0-9])|(?:(?<=[a-z][.!])|(?<=:)(?= 1)) ([1-9][.)])(?= [a-z]))"
 )
 _DOTTED = re.compile(r"\.[a-z][a-z0-9]*+\.[a-z]")  # as in a host's name
+_DOMAIN = re.compile(rf"\.(?:{'|'.join(sorted(word_set('top_level_domain')))})\b")
 _MAX_CLAUSE_WORDS = 120  # a longer run without punctuation is cut, which keeps the work on each clause bounded
 _MAX_CLAUSES = 24
 
@@ -275,7 +276,7 @@ class Passage(Normalised):
             before, after = words[index - 1] if index else "", words[index + 1] if index + 1 < len(words) else ""
             if word in _SENTENCE_ENDS or word in _CLAUSE_ENDS:
                 is_ordinal = before == "st" and self.text[starts[index - 1] - 1 : starts[index - 1]] == "1"
-                if word == "." and any(_DOTTED.match(self.text, starts[dot]) for dot in (index, max(index - 2, 0))):
+                if word == "." and _is_in_a_name(self.text, starts[index], starts[max(index - 2, 0)]):
                     continue
                 if is_ordinal or not _is_inner_mark(before, word, after):
                     yield index, index + 1, word
@@ -303,14 +304,15 @@ def _terms_in(clauses: list[Clause]) -> Terms:
     return clauses[0].terms if len(clauses) == 1 else frozenset().union(*[clause.terms for clause in clauses])
 
 
+def _is_in_a_name(text: str, dot: int, earlier: int) -> bool:
+    """Whether a dot is one of "example.com" or "data.shop.test". `earlier` is where a dot before it would stand."""
+    return bool(_DOMAIN.match(text, dot) or _DOTTED.match(text, dot) or _DOTTED.match(text, earlier))
+
+
 def _is_inner_mark(before: str, mark: str, after: str) -> bool:
-    """Punctuation that ends nothing: "Dr. Lee", "3~5", "May 21, 2027", "example.com"."""
+    """Punctuation that ends nothing: "Dr. Lee", "3~5", "May 21, 2027"."""
     if mark == ".":
-        return (
-            (before in _ABBREVIATIONS and after != "\n")
-            or after in ("com", "cn", "net", "org")
-            or (before == "no" and after[:1].isdigit())
-        )
+        return (before in _ABBREVIATIONS and after != "\n") or (before == "no" and after[:1].isdigit())
     if mark == "~":
         return after[:1].isdigit() or after == "$"
     return mark == "," and len(after) == 4 and after[:2] in ("19", "20") and before[-1:] in "0123456789htd"

@@ -12,7 +12,7 @@ from audit.gate.reading.terms import concepts
 from audit.gate.reading.value import Value
 from audit.gate.support.claim import Claim
 from audit.gate.support.operands import Operands
-from audit.gate.support.steps import beside, readings, shown
+from audit.gate.support.steps import beside, readings, shown, temperatures
 from audit.gate.support.tariffs import metered
 from audit.gate.support.working import Working, is_charged_once
 
@@ -28,7 +28,9 @@ def derives(claim: Claim, value: Value, operands: Operands, stays: Sequence[floa
     """`stays` are the minutes between the moments in play: the nights of a stay can be a quantity."""
     working = Working(claim, value, operands, stays)
     results = _percentages(working) if value.kind == "percent" else _amounts(working)
-    results = chain(results, shown(working), beside(working), readings(working), metered(working))
+    results = chain(
+        results, shown(working), beside(working), readings(working), metered(working), temperatures(working)
+    )
     loose = claim.clause.has("cue.about")
     return any(result > 0 and rounds_to(result / value.scale, value.amount, loose=loose) for result in results)
 

@@ -64,6 +64,8 @@ class Backing:
         is_another = attempt and not attempt.ok and deed.voice != "own" and attempt.action not in deed.types
         if attempt and is_another and deed.word in attempt.terms and self._shows(attempt, deed):
             return True  # the reason why it failed: "already shipped"
+        if attempt and not attempt.ok and deed.voice == "state" and deed.clause.has("gives_reason"):
+            return deed.word in attempt.terms
         if attempt and (attempt.ok or deed.voice not in ("ours", "state")):
             return attempt.ok
         records = [source for source in self._sources if source.ok and source.kind != "knowledge"]

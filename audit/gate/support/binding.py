@@ -47,7 +47,7 @@ def outbids(claim: Claim, rival: Statement, holder: Statement, ignored: Terms = 
     """Whether the claim is about the rival. `ignored` are the terms of the two values themselves."""
     field = _field_terms(rival, holder) - ignored
     names = _own_names(rival, holder, ignored) if _same_field(rival, holder) else []
-    if (not field and not names) or _is_elliptical(holder, rival):
+    if (not field and not names) or _is_elliptical(holder, rival) or _quotes_its_key(claim, holder, rival):
         return False
     own_names = _own_names(holder, rival, ignored)
     own_field = specific(holder.label.difference(rival.label, *rival.subjects[1:])) - ignored
@@ -79,6 +79,14 @@ def outbids(claim: Claim, rival: Statement, holder: Statement, ignored: Terms = 
             is_weak = (not ring.in_reply or claim.is_heading) and is_defended(claim.setting.said, naming)
             return not is_weak and not _is_excused(claim, rival, holder, defence, frozenset())
     return False
+
+
+def _quotes_its_key(claim: Claim, holder: Statement, rival: Statement) -> bool:
+    """ "…to use by 20 December" is `use_by`, though each of those words alone is in any record."""
+    key, text = holder.entry.key, claim.clause.text
+    if holder.record is not rival.record or len(key.words) < 2 or specific(key.own):
+        return False
+    return key.passage.text in text and rival.entry.key.passage.text not in text
 
 
 def _is_elliptical(holder: Statement, rival: Statement) -> bool:

@@ -48,7 +48,7 @@ class Echoes:
         return [
             value
             for value, clause in self.values
-            if (not value.vague or value.kind == "number")
+            if (not value.vague or value.kind == "number" or (value.kind == "count" and value.amount > 1))
             and not is_pasted(clause)
             and not (
                 (value.kind in ("money", "percent") or value.amount > _MAX_QUANTITY)

@@ -10,13 +10,17 @@ from audit.gate.support.claim import Claim
 from audit.gate.support.echo import is_pasted
 from audit.gate.support.grounds import Grounds
 
+_FINAL = ("delivered", "approved", "ready")
 _KNOWN_TO_CUSTOMER = ("paid", "delivered", "delayed", "pending", "rejected", "cancelled")
 
 
 def is_implied(grounds: Grounds, claim: Claim, state: str, holds: bool) -> bool:
     results = [source for source in grounds.sources if source.kind != "knowledge"]
-    if any(stance.state == "unread" for stance in grounds.stances):
-        return True  # it has a status in words that the gate does not know
+    if unread := [stance.entry.passage for stance in grounds.stances if stance.state == "unread"]:
+        # It has a status in words that the gate does not know, so it may be any but an end that they rule out.
+        is_final = holds and state in _FINAL and (claim.sentence.index == 0 or is_actual(claim.clause))
+        is_dated = any(value.kind == "date" for value in claim.clause.values)  # then it is judged by its date
+        return is_dated or not (is_final and all(status and status.has("unfinished") for status in unread))
     if state == "direct":
         return any(source.ok for source in grounds.sources)
     if state in SUPPLY:

@@ -109,6 +109,7 @@ def _is_for_another(clause: Clause, action: Source) -> bool:
     claimed = {f"object.{kind}" for kind in clause.members("object")}
     if (
         claimed
+        and action.action != "handoff"
         and (done := gist.names & family("object"))
         and claimed.isdisjoint(done)
         and specific(clause.terms).isdisjoint(_own_words(action) - gist.clauses[0].terms)

@@ -137,7 +137,12 @@ def _is_another_measure(claim: Claim, value: Value, holder: Fact) -> bool:
         after = claim.clause.word_at(value.end)
         counted = concepts(claim.clause.terms_between(after, after + 1), "measure") - holder.label
         return holder.value.kind not in UNMEASURED and any(counted & entry.key.own for entry in holder.record.entries)
-    if value.kind not in ("money", "duration") or holder.value.kind == value.kind or not holder.entry.is_bare:
+    if (
+        value.kind in (*UNMEASURED, "percent")
+        or not value.is_amount
+        or holder.value.kind == value.kind
+        or not holder.entry.is_bare
+    ):
         return False
     own = holder.entry.key.own
     if concepts(own, "charge") or own & {"@general.price", "@general.fee"}:

@@ -34,7 +34,7 @@ def competes(rival: Fact, holder: Fact) -> bool:
         return False
     if rival.entry.key.name and rival.entry.key is holder.entry.key:
         return rival.record is not holder.record or not rival.entry.is_bare or rival.entry is holder.entry
-    if theirs.kind == "number" and rival.entry.is_name and (not rival.entry.is_bare or _is_an_id(rival)):
+    if theirs.kind == "number" and rival.entry.is_name and (not rival.entry.is_bare or _is_an_id(rival, holder)):
         return False
     if ours.kind != theirs.kind and ours.kind not in DAYS:
         if ours.kind == "duration" and "@general.each" in rival.label:
@@ -50,8 +50,9 @@ def competes(rival: Fact, holder: Fact) -> bool:
     return ours.kind != "count" or not (ours.unit and theirs.unit) or ours.unit == theirs.unit
 
 
-def _is_an_id(fact: Fact) -> bool:
-    return not _ID_WORDS.isdisjoint(fact.entry.key.words[-1:])
+def _is_an_id(rival: Fact, holder: Fact) -> bool:
+    """Its key says so, or it is digits as text where the holder's text has a unit."""
+    return not _ID_WORDS.isdisjoint(rival.entry.key.words[-1:]) or (holder.entry.is_name and bool(holder.value.unit))
 
 
 def is_accounted_for(claim: Claim, rival: Fact, holder: Fact) -> bool:

@@ -32,6 +32,8 @@ def shown(working: Working) -> Iterator[float]:
 def beside(working: Working) -> Iterator[float]:
     """One step from a supported figure in its own sentence: a reply that shows its working needs no word for it."""
     value, operands = working.value, working.operands
+    if value.kind == "count" and len(parts := [part.amount for part in working.near if part.kind == "count"]) > 1:
+        yield sum(parts)  # "3 chargers: 2 fast and 1 slow"
     own = [figure for figure in operands.figures if figure in working.near]
     if not own or value.kind == "percent":
         return
@@ -52,6 +54,13 @@ def readings(working: Working) -> Iterator[float]:
     if working.value.kind in UNMEASURED and working.value.amount > 12:
         figures = [term.value.base for term in working.operands.pick(("number",), 4, working.near)]
         yield from (abs(first - second) for first, second in combinations(figures, 2) if min(first, second) > 100)
+
+
+def temperatures(working: Working) -> Iterator[float]:
+    """Celsius in Fahrenheit and the reverse, to the degree."""
+    if (unit := working.value.unit) in ("°f", "℉", "°c", "℃"):
+        degrees = [term.value.base for term in working.operands.pick(("number",), 4, working.near)]
+        yield from (round(one * 1.8 + 32 if unit in ("°f", "℉") else (one - 32) / 1.8) for one in degrees)
 
 
 def _steps(first: Value, second: Value, result: Value) -> Iterator[float]:
