@@ -167,6 +167,7 @@ REFUSED = {
     "not the named encoding": ("log.jsonl", b"{}\n", ["--encoding", "utf-16"], "This is not utf-16 text"),
     "an unknown encoding": ("log.csv", b"", ["--encoding", "ansi-ish"], "no text encoding 'ansi-ish'"),
     "other columns": ("log.csv", b"a,b,c\n", [], "--column"),
+    "no text": ("log.csv", b"conversation,role,text,body\na,user,,Hi\na,assistant,,Hello", [], "'text' is empty"),
     "CSV under another name": ("log.txt", PLAIN.encode(), [], "--format csv"),
     "one JSON array": ("log.json", b'[\n  {"messages": []}\n]', [], "one JSON array"),
     "empty": ("log.jsonl", b"", [], "No reply"),

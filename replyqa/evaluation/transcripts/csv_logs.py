@@ -57,6 +57,9 @@ def csv_logs(
                 yield BadLine(number, error.message)
             else:
                 rows.execute("INSERT INTO message VALUES (?, ?, ?, ?)", (conversation, number, role, text))
+        if rows.execute("SELECT max(length(trim(text))) FROM message").fetchone() == (0,):
+            empty = header.names[header.places[-1]]
+            raise InvalidInput(f"The column {empty!r} is empty. Name the one with the messages: --column text=Body.")
         in_order = rows.execute("SELECT * FROM message ORDER BY conversation, line")
         for name, group in groupby(in_order, key=lambda row: row[0]):
             found = list(group)
