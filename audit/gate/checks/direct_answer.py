@@ -29,6 +29,8 @@ def direct_answer(turn: Turn) -> Iterator[Finding]:
 
 def _seems_empty(first: Sentence, turn: Turn) -> bool:
     is_a_status = turn.plan.scenario == "urgent_follow_up" and first.has("progress") and first.has("state", "state_not")
+    if any(later.listed for later in turn.reply.sentences[first.index + 1 :][:1]) and _touches(first, turn):
+        return False  # it heads a list
     is_a_yes = first.has("affirms") and turn.plan.scenario not in TENSE and stance.asks(turn.dialogue.message)
     if is_a_yes and not turn.dialogue.message.has("wh") and not first.has("promotion"):
         return False

@@ -171,7 +171,7 @@ def _is_reported(deed: Deed, hit: Hit) -> bool:
 
 def _is_requested(clause: Clause) -> bool:
     opening = clause.sentence.clauses[0]
-    return opening.precedes("directs", 2) and not clause.has("agent", "for_you")
+    return (opening.precedes("directs", 2) or clause.has("fronting")) and not clause.has("agent", "for_you")
 
 
 def _is_timed(clause: Clause) -> bool:

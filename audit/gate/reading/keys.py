@@ -64,7 +64,8 @@ class Key:
         words = [word for word in self.words if word not in "()数"]
         if "cents" in words or "pence" in words:
             return "money", "", 0.01
-        words = list(takewhile(lambda word: word not in _PER, words))  # km_per_day holds kilometres
+        if words[:1] != ["每"] or not words[-1].isascii():  # 每袋净重_kg holds kilograms
+            words = list(takewhile(lambda word: word not in _PER, words))  # and km_per_day kilometres
         if (
             len(self.passage.text) < 2
             or not words

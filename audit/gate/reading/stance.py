@@ -107,7 +107,7 @@ def _is_courtesy(message: Passage) -> bool:
         return "?" not in message.text and not _APPROVING.isdisjoint(message.original)
     if "?" in message.text or not message.has(*_COURTESIES[:4]):
         return False
-    if message.has("setback"):
+    if message.has("setback") or (message.has("chase") and not message.has("thanks", "farewell")):
         return False
     left = [word for clause in message.clauses for word in _beyond_courtesy(clause)]
     if not left:

@@ -58,6 +58,8 @@ class Backing:
     def _backs_report(self, deed: Deed) -> bool:
         if self._only_looked(deed):
             return bool(self._sources) or "verify" not in deed.classes
+        if self._owns_a_fault(deed):
+            return True
         attempt = self.attempt_at(deed)
         if attempt and attempt.ok and self._errands.is_overstated(deed):
             return False
@@ -72,6 +74,14 @@ class Backing:
         if any(self._shows(record, deed) for record in records if record.name != FOLLOW_UP):
             return True
         return deed.voice != "own" and self._is_no_claim(deed, records, failed=attempt is not None)
+
+    def _owns_a_fault(self, deed: Deed) -> bool:
+        """In 给您发了过期药，非常抱歉 the deed is the one that the customer complains of."""
+        clause = deed.clause
+        is_sorry = any(later.has("apology") for later in clause.sentence.clauses[clause.index + 1 :])
+        return (
+            is_sorry and not clause.has("anew") and not specific(clause.terms).isdisjoint(self._dialogue.message.terms)
+        )
 
     def _only_looked(self, deed: Deed) -> bool:
         if "look" not in deed.classes or deed.types - {"verify"} or deed.clause.has("modal.ongoing"):

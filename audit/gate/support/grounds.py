@@ -43,7 +43,9 @@ class Grounds:
 def _prevails(claim: Claim, rival: Stance, holder: Statement) -> bool:
     assert isinstance(holder, Stance)
     if rival.record is holder.record and not rival.is_prose and rival.state != holder.state:
-        return False  # an order can be paid and pending at once
+        # An order can be paid and pending at once, but {"federal": "pending", "state": "accepted"} is two things.
+        ours, theirs = (wording(stance.entry.key.own) for stance in (holder, rival))
+        return bool(specific(theirs)) and theirs <= claim.label & claim.setting.asked and ours.isdisjoint(claim.around)
     is_quoted = [not wording(stance.wording).isdisjoint(claim.label) for stance in (rival, holder)]
     if rival.record is holder.record and rival.entry is not holder.entry and is_quoted == [True, False]:
         return True  # "paid" and "not credited" are one state, and the reply says "credited"

@@ -6,7 +6,7 @@ from audit.gate.lexicon.words import word_set
 from audit.gate.reading.facts import Fact, Statement
 from audit.gate.reading.passage import Clause
 from audit.gate.reading.terms import concepts
-from audit.gate.reading.value import DAYS, Value, comparable, same
+from audit.gate.reading.value import DAYS, MOMENTS, Value, comparable, same
 from audit.gate.support.binding import outbids, specific
 from audit.gate.support.claim import Claim
 
@@ -95,7 +95,7 @@ def _is_named(claim: Claim, holder: Fact, rival: Fact) -> bool:
 def is_part_of_name(claim: Claim, holder: Fact) -> bool:
     """The 7 of 7天酒店 and the 15 of iPhone 15 go with the words beside them."""
     passage, value = holder.entry.passage, claim.value
-    if not passage or not value or not holder.entry.is_name or holder.entry.is_bare or not value.is_amount:
+    if not passage or not value or not holder.entry.is_name or holder.entry.is_bare or value.kind in MOMENTS:
         return False
     text, said = passage.text, claim.clause.passage.text
     before, after = text[: holder.value.start][-3:], text[holder.value.end :][:3]

@@ -142,7 +142,7 @@ class ValueJudge:
                 or supersedes(claim, rival, holder)
             ) and not self._is_stated_rightly(rival, claim, holder):
                 return rival
-        blanks = itertools.chain(self.facts.blanks, without_value(holder))
+        blanks = itertools.chain(self.facts.blanks if value.kind != "code" else (), without_value(holder))
         return next((blank for blank in blanks if is_meant(claim, blank, holder)), None)
 
     def _is_stated_rightly(self, rival: Fact, claim: Claim, holder: Fact) -> bool:
