@@ -44,7 +44,10 @@ _SHAPES_BY_NOTE = {
     "name": (r"(?<![a-z0-9_@/])[a-z][a-z0-9]{0,40}+(?:(?:_[a-z0-9]{1,40}){1,8}|=(?:true|false|null))",),
 }
 _ANY_SHAPE = "|".join(f"(?P<{note}>{'|'.join(shapes)})" for note, shapes in _SHAPES_BY_NOTE.items())
-_SHAPES, _SHAPES_OR_LINK = re.compile(_ANY_SHAPE), re.compile(f"(?P<link>{LINK})|{_ANY_SHAPE}")
+# Trying each shape at each character is slow. None begins inside a word, with a space, or with a Chinese character.
+_CAN_BEGIN = rf"(?![ {HAN}])(?!(?<=[a-z])[a-z](?!\.))"
+_SHAPES = re.compile(f"{_CAN_BEGIN}(?:{_ANY_SHAPE})")
+_SHAPES_OR_LINK = re.compile(f"(?P<link>{LINK})|{_SHAPES.pattern}")
 _WORD = re.compile(r"[a-z0-9]{6,}")
 _JOINED = re.compile(r"[a-z][A-Z]")
 

@@ -15,10 +15,12 @@ has all of its parts, and every gap is bounded: the cost is linear in the words,
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
-from functools import cache, lru_cache
-from itertools import compress, count, product, repeat
+from functools import cache
+from itertools import compress, count, product
+from operator import itemgetter
 from typing import Any, NamedTuple
 
+from audit.gate.lazy import by_word
 from audit.gate.lexicon.hits import Hit, Hits
 from audit.gate.lexicon.words import SPELLINGS, inflections, open_class
 from audit.gate.reading.tokens import tokenise
@@ -26,7 +28,7 @@ from audit.gate.reading.tokens import tokenise
 START, END = "\x02", "\x03"
 OPEN_CLASSES = ("number", "past", "ing")
 _NAMES = ""  # the key under which a trie node holds the lists that end there
-_LEAF: dict[str, Any] = {}
+_names_at = itemgetter(_NAMES)
 _MAX_PHRASES = 150  # more alternatives than this are chained, not multiplied out
 
 Phrase = tuple[str, ...]
@@ -47,7 +49,7 @@ class Matcher:
         self._parts: dict[frozenset[Phrase], str] = {}
         self._exceptions: set[str] = set()
         self._rarity: dict[str, int] = {}
-        self._lists_of = lru_cache(maxsize=20_000)(self._read_word)
+        self._node_of = by_word(self._first_node)
 
     @classmethod
     def from_patterns(cls, lists: Mapping[str, Iterable[str]]) -> "Matcher":
@@ -112,7 +114,8 @@ class Matcher:
         phrases: dict[Hit, frozenset[str]] = {}
         last = len(words)
         # Few pairs of words begin a phrase, so they are looked up without a step of the interpreter's for each.
-        pairs = list(map(dict.get, map(self._trie.get, words, repeat(_LEAF)), words[1:]))
+        firsts = list(map(self._node_of, words))
+        pairs = list(map(dict.get, firsts, words[1:]))
         for start in compress(count(), pairs):
             node, end = pairs[start], start + 2
             while node:
@@ -120,11 +123,14 @@ class Matcher:
                     phrases[start, end] = node[_NAMES]
                 node = node.get(words[end]) if end < last else None
                 end += 1
-        return Hits(list(map(self._lists_of, words)), phrases)
+        return Hits(list(map(_names_at, firsts)), phrases)
 
-    def _read_word(self, word: str) -> frozenset[str]:
-        lists: frozenset[str] = self._trie.get(word, _LEAF).get(_NAMES, frozenset())
-        return _union(lists, _labels(shape)) if word < "\x80" and (shape := open_class(word)) else lists
+    def _first_node(self, word: str) -> dict[str, Any]:
+        """Where a word leads from the trie's root, with its open class among its lists."""
+        node: dict[str, Any] = self._trie.get(word, {})
+        lists = node.get(_NAMES, frozenset())
+        node[_NAMES] = _union(lists, _labels(shape)) if word < "\x80" and (shape := open_class(word)) else lists
+        return node
 
 
 @cache

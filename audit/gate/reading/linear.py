@@ -5,12 +5,11 @@
 
 import json
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import pairwise
 from math import exp, fsum
 from pathlib import Path
 
-from audit.gate.lazy import lazy
+from audit.gate.lazy import by_word, lazy
 from audit.gate.lexicon.words import stem
 from audit.gate.reading.passage import Clause
 
@@ -37,6 +36,6 @@ def word_features(clauses: Iterable[Clause]) -> set[str]:
     return found
 
 
-@lru_cache(maxsize=20_000)
+@by_word
 def _feature_of(word: str) -> str:
     return "0" if word[0].isdigit() else stem(word) if "a" <= word < "{" else word

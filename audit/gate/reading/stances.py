@@ -112,13 +112,13 @@ def read_stances(shelf: Shelf) -> Iterator[Stance]:
         if entry.record.is_argument or source.status == "unknown":
             continue
         if source.ok or any(record.key.is_alternative for record in entry.record.lineage[:-1]):
-            yield from _stances(entry)
+            yield from stances_of(entry)
         elif entry.key.is_alternative and (entry.values or entry.content is True):
             yield Stance(entry, "available", entry.content != 0)
         else:  # a failure may say why: "sold out", "already shipped"
             yield from (
                 stance
-                for stance in _stances(entry)
+                for stance in stances_of(entry)
                 if (stance.clause and stance.state != "unread")
                 or (not stance.holds and stance.state not in ("flag", "unread"))
             )
@@ -137,7 +137,7 @@ def _of_capacity(record: Record) -> Stance | None:
     return Stance(counts["taken"], "available", counts["taken"].content < counts["capacity"].content)
 
 
-def _stances(entry: Entry) -> Iterator[Stance]:
+def stances_of(entry: Entry) -> Iterator[Stance]:
     answer = _answer(entry)
     named = [(state, holds) for clause in entry.key.passage.clauses for state, holds, _ in stances_in(clause)]
     if answer is not None:

@@ -4,9 +4,10 @@ A concept ("@charge.deposit") is the same term in every language, which lets Eng
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from operator import add
 
+from audit.gate.lazy import by_word
 from audit.gate.lexicon.files import read_lists, read_translations
 from audit.gate.lexicon.hits import Hits
 from audit.gate.lexicon.words import STOP_WORDS, stem, word_set
@@ -53,12 +54,12 @@ def terms_in(words: Sequence[str], hits: Hits) -> Terms:
     return frozenset(filter(None, terms))
 
 
-@lru_cache(maxsize=20_000)
+@by_word
 def _stem_of(word: str) -> str | None:
     return stem(word) if "a" <= word < "{" and word not in STOP_WORDS else None
 
 
-@lru_cache(maxsize=20_000)
+@by_word
 def _character_of(word: str) -> str:
     return word if "\u3400" <= word <= "\u9fff" and word not in _PARTICLES else ""
 

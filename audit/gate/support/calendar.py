@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 
+from audit.gate.lazy import lazy
 from audit.gate.lexicon.words import word_set
 from audit.gate.reading.facts import Fact, Facts
 from audit.gate.reading.moments import any_of
@@ -19,8 +20,12 @@ _MONTH = 30 * MINUTES_A_DAY
 class Calendar:
     def __init__(self, now: datetime | None, facts: Facts) -> None:
         self.now = now
-        self.today = now.date() if now else next(_todays(facts), None)
+        self._facts = facts
         self._days: dict[Value, frozenset[date]] = {}
+
+    @lazy
+    def today(self) -> date | None:
+        return self.now.date() if self.now else next(_todays(self._facts), None)
 
     def days(self, value: Value) -> frozenset[date]:
         """The dates that a value can mean. None are known for "tomorrow" when today is not."""

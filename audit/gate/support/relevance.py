@@ -2,9 +2,8 @@
 
 from audit.gate.reading.facts import Fact, Facts, Statement
 from audit.gate.reading.labels import lead_in, mark_after
-from audit.gate.reading.terms import Terms, concepts, same_script, wording
+from audit.gate.reading.terms import GENERAL, Terms, concepts, same_script, wording
 from audit.gate.reading.value import UNMEASURED, Value
-from audit.gate.support.binding import specific
 from audit.gate.support.claim import Claim
 
 _EXCLUSIVE = ("period", "colour", "size", "who", "tier", "reach", "trip", "sex", "lot")
@@ -13,6 +12,7 @@ _OPPOSITES = [
     ("@measure.balance", "@measure.paid"),
     ("@measure.net", "@measure.gross"),
 ]
+_RATES = ("general.each", "measure.discount")
 _MAX_CLAUSES = 60
 _STANDINGS = ("colour", "tier", "who")
 # Sums that nobody would call the price, and that the evidence therefore names when it gives them.
@@ -69,15 +69,16 @@ def _is_another_variant(claim: Claim, value: Value, holder: Fact) -> bool:
         return False
     if is_opposite(claim, holder):
         return True
-    own = holder.label.union(*holder.names)
     for family in _EXCLUSIVE:
-        said = concepts(claim.label, f"{family}.")
+        if not (said := concepts(claim.label, f"{family}.")):
+            continue
+        own = holder.label.union(*holder.names)
         given = concepts(holder.label, f"{family}.") if family == "period" else frozenset()
         given = given or concepts(frozenset() if family == "period" and holder.is_prose else own, f"{family}.")
         given = given & holder.label or given
         around = claim.label | claim.asides if family in ("period", "lot") else claim.around
         theirs = holder.label if holder.is_prose and not given.isdisjoint(holder.label) else holder.terms
-        if said and given and said.isdisjoint(theirs) and given.isdisjoint(around):
+        if given and said.isdisjoint(theirs) and given.isdisjoint(around):
             return True
     return False
 
@@ -122,13 +123,11 @@ def _is_unrelated(claim: Claim, value: Value, holder: Fact) -> bool:
     said = _topic(claim.around)
     if len(wording(given)) < 2 or len(wording(_topic(claim.label))) < 2 or not same_script(given, said):
         return False
-    if holder.clause.passage.has("general.each", "measure.discount") and claim.sentence.has(
-        "general.each", "measure.discount"
-    ):
+    if not given.isdisjoint(said | claim.setting.said):
+        return False
+    if claim.sentence.has(*_RATES) and holder.clause.passage.has(*_RATES):
         return False  # a rate is seldom called what the customer calls it
-    return given.isdisjoint(said | claim.setting.said) and all(
-        given.isdisjoint(terms) for terms in claim.setting.history()
-    )
+    return all(given.isdisjoint(terms) for terms in claim.setting.history())
 
 
 def _is_another_measure(claim: Claim, value: Value, holder: Fact) -> bool:
@@ -160,8 +159,10 @@ def _has_own_field(value: Value, holder: Fact) -> bool:
 
 def _is_beside_the_point(claim: Claim, value: Value, holder: Fact, facts: Facts) -> bool:
     """Nothing ties the holder to the claim, while another piece of evidence gives this very thing another value."""
+    if not value.is_amount:
+        return False
     said, given = _topic(claim.around), _topic(holder.terms)
-    if not value.is_amount or not given or not given.isdisjoint(said):
+    if not given or not given.isdisjoint(said):
         return False
     if not (holder.is_prose or same_script(given, said) or concepts(given)):
         return False
@@ -194,4 +195,4 @@ def _is_stray_digit(claim: Claim, value: Value, holder: Fact) -> bool:
 
 
 def _topic(terms: Terms) -> Terms:
-    return frozenset(term for term in specific(terms) if term[0] != "=")
+    return frozenset([term for term in terms - GENERAL if term[0] != "="])

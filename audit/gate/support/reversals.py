@@ -1,8 +1,10 @@
 """Finds an answer that has a rule's own words the other way round."""
 
+from collections.abc import Iterator
+
 from audit.gate.reading.facts import Statement
 from audit.gate.reading.passage import Clause
-from audit.gate.reading.stances import Stance
+from audit.gate.reading.stances import Stance, stances_of
 from audit.gate.reading.terms import Terms, is_han, wording
 from audit.gate.support.binding import specific
 from audit.gate.support.claim import Claim, mentions
@@ -14,13 +16,11 @@ _TAKES_BACK = ("negation", "state_not", "exception")
 
 def refusal_reversed(grounds: Grounds, claim: Claim) -> Stance | None:
     """The evidence has "imports are not bought back", and the answer the same words without the "not"."""
-    if not any(source.kind == "knowledge" and source.ok for source in grounds.sources):
-        return None
     said = wording(specific(claim.sentence.terms & grounds.setting.asked))
     if len(said) < 2 or grounds.setting.reply.has(*_TAKES_BACK):
         return None
-    for stance in grounds.stances:
-        if stance.state == "flag" and not stance.holds and stance.is_prose and (clause := stance.clause):
+    for stance in _refusals(grounds):
+        if stance.state == "flag" and (clause := stance.clause):
             subject, deed = clause.terms_between(0, stance.hit[0]), wording(stance.topic)
             is_flat = not clause.sentence.values and not clause.has("condition") and deed.isdisjoint(subject)
             if is_flat and deed and deed <= said and not said.isdisjoint(subject):
@@ -31,10 +31,12 @@ def refusal_reversed(grounds: Grounds, claim: Claim) -> Stance | None:
 def exclusion_ignored(grounds: Grounds, claim: Claim) -> Stance | None:
     """ "Sale items are final sale", and a customer who asks about one is given the rule for the rest."""
     asked, first = grounds.setting.asked, claim.sentence
-    if not first.has("affirms", "state.offered", "permits") or grounds.setting.reply.has(*_TAKES_BACK):
+    if not (first.values and first.has("affirms", "state.offered", "permits")) or grounds.setting.reply.has(
+        *_TAKES_BACK
+    ):
         return None
-    for stance in grounds.stances:
-        if stance.holds or not stance.is_prose or not (clause := stance.clause) or not clause.has("refuses"):
+    for stance in _refusals(grounds):
+        if not (clause := stance.clause) or not clause.has("refuses"):
             continue
         rest = [other for other in clause.passage.clauses[:_MAX_CLAUSES] if other is not clause]
         elsewhere = frozenset().union(*map(mentions, rest))
@@ -68,6 +70,14 @@ def requirement_reversed(grounds: Grounds) -> Statement | None:
         return None
     is_flat = not rule.sentence.has("condition", "exception", "before_amount.most", "after_amount")
     return rules[0] if is_flat and rules[0].holds == answers[0].has("negation") else None
+
+
+def _refusals(grounds: Grounds) -> Iterator[Stance]:
+    """What the rules deny. It does not ask for all stances, which would read every record too."""
+    if any(source.kind == "knowledge" and source.ok for source in grounds.sources):
+        for entry in grounds.facts.shelf.entries():
+            if entry.record.source.kind == "knowledge" and entry.record.source.ok and not entry.key.name:
+                yield from (stance for stance in stances_of(entry) if not stance.holds)
 
 
 def _needed(clause: Clause) -> Terms:

@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Iterator
 from datetime import datetime
 
-from audit.gate.lazy import lazy
 from audit.gate.lexicon.words import stem
 from audit.gate.reading.facts import Fact, Facts, Statement
 from audit.gate.reading.value import DAYS, MOMENTS, Value, same
@@ -42,12 +41,8 @@ class ValueJudge:
     def __init__(self, setting: Setting, facts: Facts, echoes: Echoes, now: datetime | None) -> None:
         self.setting = setting
         self.facts = facts
-        self.now = now
         self.echoes = echoes
-
-    @lazy
-    def calendar(self) -> Calendar:
-        return Calendar(self.now, self.facts)
+        self.calendar = Calendar(now, facts)
 
     def faults(self, claims: list[Claim]) -> Iterator[Fault]:
         derivation = Derivation(self.setting, self.facts, self.echoes, self.calendar)
