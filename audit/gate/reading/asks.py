@@ -187,6 +187,10 @@ def _restates(ask: Ask, earlier: Ask) -> bool:
         return same_side and (
             ask.slot == earlier.slot or {ask.slot, earlier.slot} in ({"when", "date"}, {"when", "time"})
         )
+    if clause.sentence.clauses[0].precedes("ask.further", 2) and (clause.has("ask.detail") or is_han(clause.text)):
+        return False  # "Also let me know the day."
+    if earlier.is_open and clause.has("ask.suffices"):
+        return True
     if clause.has("ask.echo") or any(first <= 1 for first, _ in clause.find("ask.alternative")):
         return True
     if not earlier.is_open and clause.sentence.has("condition"):
@@ -196,8 +200,6 @@ def _restates(ask: Ask, earlier: Ask) -> bool:
         if earlier.slot in _FIGURES:
             return bool(clause.values)
         return earlier.slot in (None, "kind") or bool(clause.values) or not clause.has("modal.addressee")
-    if clause.sentence.clauses[0].precedes("ask.further", 1) and clause.has("ask.detail"):
-        return False  # "Also let me know the day."
     own = specific(ask.terms)
     return len(own & earlier.terms) * 2 > len(own) or not (own or clause.has("wh", "closer"))
 

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from audit.gate.lazy import lazy
 from audit.gate.reading.labels import label_of, mark_after
@@ -113,7 +113,8 @@ def subjects_of(clause: Clause) -> list[Terms]:
             if mark_after(sentence.clauses[0]) != ":" or before.mark == ":":
                 subjects.append(_with_values(opening))
             break
-    return subjects
+    titles = (before for before in reversed(above) if before.is_heading and not before.values)
+    return subjects + [title.terms for title in islice(titles, 1)]
 
 
 def _opening(clause: Clause) -> Terms:

@@ -64,8 +64,9 @@ class Key:
         words = [word for word in self.words if word not in "()数"]
         if "cents" in words or "pence" in words:
             return "money", "", 0.01
-        if words[:1] != ["每"] or not words[-1].isascii():  # 每袋净重_kg holds kilograms
-            words = list(takewhile(lambda word: word not in _PER, words))  # and km_per_day kilometres
+        # km_per_day holds kilometres, but first_visit_weeks and 每袋净重_kg end in their units.
+        if len(words) < 3 or words[0] not in ("first", "每") or not words[-1].isascii():
+            words = list(takewhile(lambda word: word not in _PER, words))
         if (
             len(self.passage.text) < 2
             or not words

@@ -42,6 +42,7 @@ _DOTTED = re.compile(r"\.[a-z][a-z0-9]*+\.[a-z]")  # as in a host's name
 _DOMAIN = re.compile(rf"\.(?:{'|'.join(sorted(word_set('top_level_domain')))})\b")
 _MAX_CLAUSE_WORDS = 120  # a longer run without punctuation is cut, which keeps the work on each clause bounded
 _MAX_CLAUSES = 24
+_MAX_HEADING_WORDS = 6
 
 
 class Clause:
@@ -162,6 +163,12 @@ class Sentence:
 
     def has(self, *names: str) -> bool:
         return not self.names.isdisjoint(names)
+
+    @property
+    def is_heading(self) -> bool:
+        """A few words on a line of their own, with more below."""
+        is_short = len(self.clauses) == 1 and len(self.clauses[0].words) <= _MAX_HEADING_WORDS + 2
+        return self.mark == "\n" and is_short and not self.listed and self is not self.passage.sentences[-1]
 
     @lazy
     def is_question(self) -> bool:

@@ -73,6 +73,9 @@ class Backing:
         records = [source for source in self._sources if source.ok and source.kind != "knowledge"]
         if any(self._shows(record, deed) for record in records if record.name != FOLLOW_UP):
             return True
+        if deed.voice == "own" and not deed.clause.has("modal.addressee"):  # "we have registered with the police"
+            told = (rule for rule in self._rules if rule.has("carried_out") and deed.word in rule.terms)
+            return any(not specific(deed.about).isdisjoint(rule.terms) for rule in told)
         return deed.voice != "own" and self._is_no_claim(deed, records, failed=attempt is not None)
 
     def _owns_a_fault(self, deed: Deed) -> bool:

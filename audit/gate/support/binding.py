@@ -76,7 +76,10 @@ def outbids(claim: Claim, rival: Statement, holder: Statement, ignored: Terms = 
             is_weak = is_weak or (not ring.in_reply and not claim.beside.isdisjoint(field & ring.terms))
             return not is_weak and not _is_excused(claim, rival, holder, defence, field & ring.terms)
         elif naming >= _NAMED:
-            is_weak = (not ring.in_reply or claim.is_heading) and is_defended(claim.setting.said, naming)
+            is_far = not ring.in_reply or (
+                claim.is_heading and not (claim.sentence.listed and ring.terms is claim.label)
+            )
+            is_weak = is_far and is_defended(claim.setting.said, naming)
             return not is_weak and not _is_excused(claim, rival, holder, defence, frozenset())
     return False
 
@@ -219,6 +222,8 @@ def is_named_in_full(claim: Claim, holder: Statement, rival: Statement) -> bool:
         return False
     ours, theirs = holder.entry.key, rival.entry.key
     own, other = ours.terms - theirs.terms, theirs.terms - ours.terms
+    if "@measure.balance" in other & claim.label and "@measure.total" in own - claim.around:
+        return True
     if not wording(other) <= claim.label:
         return False
     if len(wording(other)) > 1:

@@ -120,6 +120,8 @@ class Claim:
     @property
     def is_heading(self) -> bool:
         """An id or a date may open a new part of the reply, which the words before it say nothing of."""
+        if self.value is not None and self.value.kind == "weekday":
+            return self.sentence.is_heading
         return self.value is not None and self.value.kind in ("code", "date") and not self.value.code.isdigit()
 
     def _competes(self, clause: Clause) -> bool:

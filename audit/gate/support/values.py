@@ -222,7 +222,10 @@ def _is_near(claim: Claim, value: Value, fact: Fact) -> bool:
     index = claim.clause.word_at(value.start)
     if claim.clause.has("cue.about") and rounds_to(exact, value.amount, loose=True):
         return True
-    if fact.clause or fact.label & {"@bound.least", "@bound.most"}:
+    if (fact.clause and (value.kind != "count" or fact.clause.has("before_amount", "after_amount"))) or fact.label & {
+        "@bound.least",
+        "@bound.most",
+    }:
         return False  # a threshold is exact
     above = claim.clause.precedes("cue.above", index + 1, within=2) and value.amount < exact < 1.2 * value.amount
     return above or (claim.clause.precedes("cue.below", index, within=1) and 0.8 * value.amount < exact < value.amount)
