@@ -4,6 +4,7 @@ Times are the process's CPU time, so that other work on the machine counts for l
 """
 
 import argparse
+import gc
 import statistics
 import time
 from collections.abc import Callable
@@ -99,7 +100,10 @@ def growth(make: Callable[[int], Case], rounds: int = ROUNDS) -> tuple[float, fl
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the gate.")
     parser.add_argument("files", nargs="*", type=Path, default=[DATA / "dev.jsonl"], help="JSON Lines files of cases")
-    for path in parser.parse_args().files:
+    files = parser.parse_args().files
+    gate.verify(everywhere("I have refunded $5."))
+    gc.freeze()  # as the server does, so that no collection has to look through the word lists
+    for path in files:
         times = [milliseconds(case) for case in read_cases([path])]
         p99 = statistics.quantiles(times, n=100, method="inclusive")[-1]
         print(f"{path.name}: {len(times)} cases, median {statistics.median(times):.2f} ms, p99 {p99:.2f} ms")
