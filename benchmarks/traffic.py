@@ -36,7 +36,7 @@ EXCHANGES = [
     (QUESTION, "The oak desk is $329. Would you like to see it?"),
     ("That looks nice.", "You can order it from the product page."),
     ("这张桌子适合放在书房吗？", "很多人把它放在书房里用。您的书房有多大呢？"),
-    ("I have not decided about the colour.", "Take your time. Which colours are in the room?"),
+    ("I have not decided about the colour.", "The colour is easiest to choose by the room. Which colours are in it?"),
 ]
 # The last message of each of the first conversations, and its verdict.
 RISKS = [
