@@ -1,7 +1,8 @@
 """Times the queue, the review screen, the dashboard and the lists, with 1,000,000 messages on SQLite.
 
 The database takes several gigabytes of the temporary folder while this runs. Each page is asked for in this process,
-through all the middleware, by a reviewer of two of the three agents and by a superuser. The slower of them is shown.
+through all the middleware, by a reviewer and an analyst of two of the three agents, and by a superuser.
+The slowest of them is shown.
 The reviewer is in Kathmandu, whose days begin at a quarter past an hour of UTC and so take the most roll-ups.
 """
 
@@ -26,6 +27,7 @@ def fill(messages: int) -> None:
 
     agents = [make_agent(slug, mode="autopilot") for slug in ("shop", "outlet", "studio")]
     make_user("reviewer", *agents[:2])
+    make_user("analyst", *agents[:2])
     User.objects.update(time_zone="Asia/Kathmandu")
     User.objects.create_superuser("root")
     traffic_make(agents, messages=messages, days=DAYS, waiting=WAITING)

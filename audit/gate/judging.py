@@ -9,6 +9,7 @@ from audit.gate.case import ACTIONS, parse_case
 from audit.gate.checks import JUDGES
 from audit.gate.finding import explain
 from audit.gate.policy import Policy
+from audit.gate.reading.rereading import last_judged
 from audit.gate.reading.sources import Source
 from audit.gate.remarks import REMARKS
 from audit.gate.turn import Turn
@@ -20,6 +21,17 @@ _DEFAULT_POLICY = Policy()
 def verify(case: Mapping[str, Any], policy: Policy | None = None) -> Verdict:
     """Decide whether the case's reply may reach the customer."""
     turn = read_turn(case, policy)
+    if (last := last_judged.get()) is None:
+        return _verdict(turn)
+    # A reply is judged when it is drafted, and again on its way out. If nothing has changed, neither can the verdict.
+    whole = repr((turn.case, turn.policy))
+    verdict = last.get(whole) or _verdict(turn)
+    last.clear()
+    last[whole] = verdict
+    return verdict
+
+
+def _verdict(turn: Turn) -> Verdict:
     results = tuple(_results(turn))
     notes = tuple(
         Note(name, *explain(name, findings, turn.reply, turn.language))

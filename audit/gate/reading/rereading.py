@@ -7,9 +7,12 @@ from functools import lru_cache
 
 from audit.gate.lexicon.matcher import Matcher
 from audit.gate.reading.passage import Passage
+from audit.gate.verdict import Verdict
 
 _TEXTS_KEPT = 2048
 _reader: ContextVar[Callable[[str, str, Matcher | None], Passage]] = ContextVar("reader", default=Passage)
+# The last case that was judged, in full and with its policy, and its verdict.
+last_judged: ContextVar[dict[str, Verdict] | None] = ContextVar("last_judged", default=None)
 
 
 def read_passage(text: str, voice: str, additions: Matcher | None = None) -> Passage:
@@ -19,8 +22,9 @@ def read_passage(text: str, voice: str, additions: Matcher | None = None) -> Pas
 @contextmanager
 def reading_once() -> Iterator[None]:
     """Inside it, history and evidence that come again are not read again. No text is kept beyond its end."""
-    token = _reader.set(lru_cache(_TEXTS_KEPT)(Passage))
+    reader, judged = _reader.set(lru_cache(_TEXTS_KEPT)(Passage)), last_judged.set({})
     try:
         yield
     finally:
-        _reader.reset(token)
+        _reader.reset(reader)
+        last_judged.reset(judged)
