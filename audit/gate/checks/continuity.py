@@ -35,4 +35,4 @@ def _is_nearly(reply: Passage, previous: Passage) -> bool:
 
 
 def _words(passage: Passage) -> list[str]:
-    return [word for word in passage.tokens[0][:_LONGEST] if word[0].isalnum()]
+    return [word for word in passage.tokens[0] if word[0].isalnum()][:_LONGEST]

@@ -19,7 +19,7 @@ class Hits:
         if name not in self.names:
             return []
         if (found := self._places.get(name)) is None:
-            found = self._places[name] = []
+            found = []
             for start, lists in enumerate(self._of_words):
                 if name in lists:
                     found.append((start, start + 1))
@@ -27,6 +27,7 @@ class Hits:
                 if name in lists:
                     found.append(hit)
             found.sort()
+            self._places[name] = found  # only once it is whole: threads share the hits of a key
         return found
 
     def add(self, name: str, found: list[Hit]) -> None:
