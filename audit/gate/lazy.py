@@ -33,5 +33,5 @@ class _ByWord(dict[str, T]):
 
 
 def by_word(compute: Callable[[str], T]) -> Callable[[str], T]:
-    """Caches a function that is mapped over every word. `lru_cache` would take twice as long to keep its order."""
+    """Caches a function that is mapped over every word. Unlike `lru_cache`, it keeps no order of use."""
     return _ByWord(compute).__getitem__

@@ -4,12 +4,16 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 
 from replyqa.admin.customer_text import customer_text, is_masked
 
 MOST_FOUND = 1000
 BATCH = 500
+
+
+def containing(text: str, columns: Sequence[str]) -> Q:
+    return Q(*((f"{column}__icontains", text) for column in columns), _connector=Q.OR)
 
 
 def keys_found(

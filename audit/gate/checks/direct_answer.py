@@ -28,13 +28,14 @@ def direct_answer(turn: Turn) -> Iterator[Finding]:
 
 
 def _seems_empty(first: Sentence, turn: Turn) -> bool:
-    is_a_status = turn.plan.scenario == "urgent_follow_up" and first.has("progress") and first.has("state", "state_not")
+    if turn.plan.scenario == "urgent_follow_up" and first.has("progress") and first.has("state", "state_not"):
+        return False  # it gives the status
     if any(later.listed for later in turn.reply.sentences[first.index + 1 :][:1]) and _touches(first, turn):
         return False  # it heads a list
     is_a_yes = first.has("affirms") and turn.plan.scenario not in TENSE and stance.asks(turn.dialogue.message)
     if is_a_yes and not turn.dialogue.message.has("wh") and not first.has("promotion"):
         return False
-    return not is_a_status and emptiness(first, turn.dialogue.message, turn.plan.scenario) >= _SURE
+    return emptiness(first, turn.dialogue.message, turn.plan.scenario) >= _SURE
 
 
 def first_sentence(turn: Turn) -> Sentence:

@@ -2,44 +2,26 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from itertools import compress, count
 
 from audit.gate.lazy import lazy
 from audit.gate.lexicon import family, matcher_for
 from audit.gate.lexicon.hits import Hit, Hits
 from audit.gate.lexicon.matcher import END, START, Matcher
 from audit.gate.lexicon.words import SPELLINGS, word_set
+from audit.gate.reading.breaks import SENTENCE_ENDS, breaks
 from audit.gate.reading.normalise import Normalised
 from audit.gate.reading.terms import MEANINGS, Terms, place_terms, terms_in
 from audit.gate.reading.tokens import Tokens, tokenise
 from audit.gate.reading.value import Value
 from audit.gate.reading.value_finder import find_values
 
-_SENTENCE_ENDS = frozenset("。!?\n.~…")
-_CLAUSE_ENDS = frozenset(",;:—|")
-_ALWAYS_ENDS = (_SENTENCE_ENDS | _CLAUSE_ENDS) - frozenset(".~,")
-_ABBREVIATIONS = word_set("abbreviation")
 _CONNECTIVES = word_set("connective")
-_OPENS_CLAUSE = word_set("opens_clause")
-_OPENS_NO_CLAUSE = word_set("opens_no_clause")
-_JOINS_CLAUSES = word_set("joins_clauses")
-_SUBJECTS = word_set("subject")
-_MAY_BREAK = (
-    _SENTENCE_ENDS
-    | _CLAUSE_ENDS
-    | _JOINS_CLAUSES
-    | {word[0] if word > "\x80" else word for word in _OPENS_CLAUSE}
-    | {"-"}
-)
 _QUOTED = re.compile(r'「[^「」\n]{1,60}」|《[^《》\n]{1,60}》|【[^【】\n]{1,30}】|"[^"\n]{1,90}"')
 # It begins with the character before the mark, which the engine can scan for.
 _LIST_MARK = re.compile(
     r"[\n:;。.!](?:(?<=\n)([-•·+]|\(?[0-9]{1,2}[.)、](?![0-9])|[一二三四五六七八九]、)"
     r"|(?<=[:;。])([1-9][.)、])(?![0-9])|(?:(?<=[a-z][.!])|(?<=:)(?= 1)) ([1-9][.)])(?= [a-z]))"
 )
-_DOTTED = re.compile(r"\.[a-z][a-z0-9]*+\.[a-z]")  # as in a host's name
-_DOMAIN = re.compile(rf"\.(?:{'|'.join(sorted(word_set('top_level_domain')))})\b")
 _MAX_CLAUSE_WORDS = 120  # a longer run without punctuation is cut, which keeps the work on each clause bounded
 _MAX_CLAUSES = 24
 _MAX_HEADING_WORDS = 6
@@ -48,11 +30,11 @@ _MAX_HEADING_WORDS = 6
 class Clause:
     """`words` has START after any leading connectives ("so", "and") and END last. Hits are ranges of `words`."""
 
-    def __init__(self, sentence: "Sentence", tokens: Tokens, first: int, last: int) -> None:
+    def __init__(self, sentence: "Sentence", first: int, last: int) -> None:
         self.sentence = sentence
         self.passage = sentence.passage
         self.index = len(sentence.clauses)
-        words, starts, ends = tokens
+        words, starts, ends = self.passage.tokens
         self.start, self.end = starts[first], ends[last - 1]
         lead = first
         while words[lead] in _CONNECTIVES and lead < last - 1:
@@ -248,19 +230,19 @@ class Passage(Normalised):
     @lazy
     def sentences(self) -> list[Sentence]:
         sentences: list[Sentence] = []
-        words, starts, _ = tokens = self.tokens
+        words, starts, _ = self.tokens
         list_marks = self._list_marks
         sentence = Sentence(self, len(sentences), listed=False)
         first = 0
-        for last, following, mark in self._breaks(words, starts):
+        for last, following, mark in breaks(self.text, words, starts, self.quoted | list_marks):
             while first < last and starts[first] in list_marks:
                 first, sentence.listed = first + 1, True
             for start in range(first, last, _MAX_CLAUSE_WORDS):
                 end = min(last, start + _MAX_CLAUSE_WORDS)
                 if words[start][0].isalnum() or any(word[0].isalnum() for word in words[start:end]):
-                    sentence.clauses.append(Clause(sentence, tokens, start, end))
+                    sentence.clauses.append(Clause(sentence, start, end))
             first = following
-            if sentence.clauses and (mark in _SENTENCE_ENDS or len(sentence.clauses) >= _MAX_CLAUSES):
+            if sentence.clauses and (mark in SENTENCE_ENDS or len(sentence.clauses) >= _MAX_CLAUSES):
                 sentence.mark = ":" if words[last - 1] == ":" else mark
                 sentences.append(sentence)
                 sentence = Sentence(self, len(sentences), listed=sentence.listed and mark != "\n")
@@ -270,38 +252,6 @@ class Passage(Normalised):
                 sentences[-1].mark = mark
         return sentences
 
-    def _breaks(self, words: list[str], starts: list[int]) -> Iterator[tuple[int, int, str]]:
-        """Where each clause stops, where the next begins, and the mark between them."""
-        unbroken = self.quoted | self._list_marks
-        for index in compress(count(), map(_MAY_BREAK.__contains__, words)):
-            if starts[index] in unbroken:
-                continue
-            word = words[index]
-            if word in _ALWAYS_ENDS:
-                yield index, index + 1, word
-                continue
-            before, after = words[index - 1] if index else "", words[index + 1] if index + 1 < len(words) else ""
-            if word in _SENTENCE_ENDS or word in _CLAUSE_ENDS:
-                is_ordinal = before == "st" and self.text[starts[index - 1] - 1 : starts[index - 1]] == "1"
-                if word == "." and _is_in_a_name(self.text, starts[index], starts[max(index - 2, 0)]):
-                    continue
-                if is_ordinal or not _is_inner_mark(before, word, after):
-                    yield index, index + 1, word
-            elif not _OPENS_NO_CLAUSE.isdisjoint(
-                (before + word, before + word + after, "".join(words[index : index + 3]))
-            ):
-                continue
-            elif word == "-":
-                if self.text[starts[index] - 1 : starts[index] + 2] == " - " and not after[:1].isdigit():
-                    yield index, index + 1, word
-            elif (
-                word in _OPENS_CLAUSE
-                or word + after in _OPENS_CLAUSE
-                or (word in _JOINS_CLAUSES and after in _SUBJECTS and before not in ("you", "soon", "long"))
-            ):
-                yield index, index, ""
-        yield len(words), len(words), "\n"
-
 
 def _names_in(clauses: list[Clause]) -> set[str]:
     return clauses[0].hits.names if len(clauses) == 1 else set().union(*[clause.hits.names for clause in clauses])
@@ -309,17 +259,3 @@ def _names_in(clauses: list[Clause]) -> set[str]:
 
 def _terms_in(clauses: list[Clause]) -> Terms:
     return clauses[0].terms if len(clauses) == 1 else frozenset().union(*[clause.terms for clause in clauses])
-
-
-def _is_in_a_name(text: str, dot: int, earlier: int) -> bool:
-    """Whether a dot is one of "example.com" or "data.shop.test". `earlier` is where a dot before it would stand."""
-    return bool(_DOMAIN.match(text, dot) or _DOTTED.match(text, dot) or _DOTTED.match(text, earlier))
-
-
-def _is_inner_mark(before: str, mark: str, after: str) -> bool:
-    """Punctuation that ends nothing: "Dr. Lee", "3~5", "May 21, 2027"."""
-    if mark == ".":
-        return (before in _ABBREVIATIONS and after != "\n") or (before == "no" and after[:1].isdigit())
-    if mark == "~":
-        return after[:1].isdigit() or after == "$"
-    return mark == "," and len(after) == 4 and after[:2] in ("19", "20") and before[-1:] in "0123456789htd"

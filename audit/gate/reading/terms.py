@@ -33,19 +33,17 @@ def place_terms(words: Sequence[str], hits: Hits) -> list[tuple[int, str]]:
     terms = [(start, MEANINGS[name]) for name in MEANINGS.keys() & hits.names for start, _ in hits.of(name)]
     previous = ""
     for index, word in enumerate(words):
-        if "\u3400" <= word <= "\u9fff" and word not in _PARTICLES:
-            if previous and (pair := previous + word) not in STOP_WORDS:
-                terms.append((index - 1, pair))
-            previous = word
-        else:
-            previous = ""
-            if "a" <= word < "{" and word not in STOP_WORDS:
-                terms.append((index, stem(word)))
+        character = _character_of(word)
+        if previous and character and (pair := previous + character) not in STOP_WORDS:
+            terms.append((index - 1, pair))
+        elif own := _stem_of(word):
+            terms.append((index, own))
+        previous = character
     return terms
 
 
 def terms_in(words: Sequence[str], hits: Hits) -> Terms:
-    """The same terms without their places, which takes a fraction of the time."""
+    """The same terms without their places, so that no list has to be looked for word by word."""
     terms = set(map(_stem_of, words))
     terms.update(map(MEANINGS.get, hits.names))
     if not "".join(words).isascii():

@@ -6,9 +6,7 @@ from audit.gate.lazy import lazy
 from audit.gate.reading.facts import Facts
 from audit.gate.reading.value import DAYS, MINUTES_A_DAY, MOMENTS, Value, same
 from audit.gate.support.arithmetic import derives, rounds_to
-from audit.gate.support.binding import (
-    specific,
-)
+from audit.gate.support.binding import specific
 from audit.gate.support.calendar import Calendar
 from audit.gate.support.claim import Claim, Setting
 from audit.gate.support.counts import is_a_count

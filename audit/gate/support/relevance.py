@@ -2,8 +2,9 @@
 
 from audit.gate.reading.facts import Fact, Facts, Statement
 from audit.gate.reading.labels import lead_in, mark_after
-from audit.gate.reading.terms import GENERAL, Terms, concepts, same_script, wording
+from audit.gate.reading.terms import Terms, concepts, same_script, wording
 from audit.gate.reading.value import UNMEASURED, Value
+from audit.gate.support.binding import specific
 from audit.gate.support.claim import Claim
 
 _EXCLUSIVE = ("period", "colour", "size", "who", "tier", "reach", "trip", "sex", "lot")
@@ -72,12 +73,11 @@ def _is_another_variant(claim: Claim, value: Value, holder: Fact) -> bool:
     for family in _EXCLUSIVE:
         if not (said := concepts(claim.label, f"{family}.")):
             continue
-        own = holder.label.union(*holder.names)
-        given = concepts(holder.label, f"{family}.") if family == "period" else frozenset()
-        given = given or concepts(frozenset() if family == "period" and holder.is_prose else own, f"{family}.")
-        given = given & holder.label or given
+        own = concepts(holder.label, f"{family}.")
+        names = [] if family == "period" and holder.is_prose else holder.names
+        given = own or concepts(frozenset().union(*names), f"{family}.")
         around = claim.label | claim.asides if family in ("period", "lot") else claim.around
-        theirs = holder.label if holder.is_prose and not given.isdisjoint(holder.label) else holder.terms
+        theirs = holder.label if holder.is_prose and own else holder.terms
         if given and said.isdisjoint(theirs) and given.isdisjoint(around):
             return True
     return False
@@ -195,4 +195,4 @@ def _is_stray_digit(claim: Claim, value: Value, holder: Fact) -> bool:
 
 
 def _topic(terms: Terms) -> Terms:
-    return frozenset([term for term in terms - GENERAL if term[0] != "="])
+    return frozenset([term for term in specific(terms) if term[0] != "="])

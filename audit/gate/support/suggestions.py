@@ -2,9 +2,7 @@
 
 from audit.gate.reading.facts import Facts
 from audit.gate.reading.value import DAYS, MOMENTS, Value
-from audit.gate.support.binding import (
-    specific,
-)
+from audit.gate.support.binding import specific
 from audit.gate.support.calendar import Calendar
 from audit.gate.support.claim import Claim
 from audit.gate.support.fault import Fault

@@ -13,6 +13,7 @@ from replyqa.admin import filtering
 from replyqa.admin.pages.analysis import cells
 from replyqa.admin.pages.analysis.cells import Cell
 from replyqa.admin.pages.analysis.listing import Filters, Listing, Rows
+from replyqa.admin.searching import containing
 from replyqa.conversations.selectors import playground_keys
 from safety import choices
 from safety.models import Assessment, Precedent
@@ -52,7 +53,7 @@ class PrecedentFilters(JudgementFilters):
     example = filtering.yes_or_no(_("Shown to the analysis"), method="by_example")
 
     def search(self, rows: Rows, name: str, text: str) -> Rows:
-        return rows.filter(Q(*((f"{column}__icontains", text) for column in self.searched), _connector=Q.OR))
+        return rows.filter(containing(text, self.searched))
 
     def by_example(self, rows: Rows, name: str, shown: bool) -> Rows:
         return rows.exclude(example_text="") if shown else rows.filter(example_text="")

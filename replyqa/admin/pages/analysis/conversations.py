@@ -17,15 +17,12 @@ from replyqa.admin.pages.analysis import cells
 from replyqa.admin.pages.analysis.cells import Cell
 from replyqa.admin.pages.analysis.listing import Filters, Listing, Rows
 from replyqa.admin.pages.analysis.turns import failed, judged_as
+from replyqa.admin.searching import containing
 from replyqa.conversations.models import Alert, Conversation, Message
 from replyqa.pipeline.models import Turn
 from safety import choices
 
 NAMES = ("external_id", "contact__external_id", "contact__name")
-
-
-def _saying(text: str) -> Q:
-    return Q(*((f"{column}__icontains", text) for column in NAMES), _connector=Q.OR)
 
 
 class ConversationFilters(Filters):
@@ -37,7 +34,7 @@ class ConversationFilters(Filters):
 
     def search(self, rows: Rows, name: str, text: str) -> Rows:
         said = Message.objects.filter(text__icontains=text).values("conversation")
-        return rows.filter(Q(pk__in=said) | _saying(text))
+        return rows.filter(Q(pk__in=said) | containing(text, NAMES))
 
 
 class HighRiskFilters(Filters):
@@ -72,7 +69,7 @@ class HighRiskFilters(Filters):
 
     def search(self, rows: Rows, name: str, text: str) -> Rows:
         said = Message.objects.filter(conversation=OuterRef("pk"), text__icontains=text)
-        return rows.filter(Exists(said) | _saying(text))
+        return rows.filter(Exists(said) | containing(text, NAMES))
 
     def filter_queryset(self, queryset: Rows) -> Rows:
         rows = super().filter_queryset(queryset)
